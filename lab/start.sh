@@ -1,0 +1,37 @@
+#!/usr/bin/env bash
+# Runs inside a new lab: starts its daemons and returns when they can take work.
+set -euo pipefail
+# shellcheck source=scripts/common.sh
+. "$(dirname "$0")/../scripts/common.sh"
+dir=$1 cgroup=$2
+cd "$dir"
+
+# daemon NAME CMD...
+daemon() { setsid --fork "${@:2}" </dev/null >"$1.log" 2>&1; }
+
+# await NAME CHECK...
+await() {
+  poll 90 "${@:2}" && return
+  tail -n 20 "$1.log" >&2
+  die "the lab's $1 did not become ready"
+}
+
+nomad_ready() {
+  [ "$(nomad node status -self -t '{{.Status}} {{(index .Drivers "docker").Healthy}}')" = "ready true" ]
+}
+
+# An empty file keeps the host's daemon.json out.
+echo '{}' >daemon.json
+daemon docker dockerd --config-file "$dir/daemon.json" --host "$LAB_DOCKER_HOST" \
+  --data-root "$dir/docker" --exec-root /run/docker --pidfile "$dir/docker.pid" \
+  --exec-opt native.cgroupdriver=cgroupfs --cgroup-parent "/$cgroup"
+daemon registry env REGISTRY_STORAGE_FILESYSTEM_ROOTDIRECTORY="$dir/registry" docker-registry serve "$repo/lab/registry.yml"
+await docker docker info
+
+# Nomad looks for the engine as it starts, and after that only every 30 seconds.
+daemon nomad nomad agent -dev -config "$repo/lab/nomad.hcl" -data-dir "$dir/nomad"
+quietly docker swarm init --advertise-addr 127.0.0.1
+
+await registry curl --fail "http://$LAB_REGISTRY/v2/"
+"$repo/lab/images.sh" "$dir/images"
+await nomad nomad_ready
