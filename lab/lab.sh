@@ -88,13 +88,21 @@ kill_init() {
   stopped
 }
 
-down() {
-  local group
-  poll 60 kill_init || die "lab $name did not stop; its files are in $dir"
-  # Control groups outlive their processes: one tree in version 2, one for each controller in version 1.
-  for group in "/sys/fs/cgroup/$cgroup" /sys/fs/cgroup/*/"$cgroup"; do
+# Control groups outlive their processes. Version 2 has one tree, and version 1 has one for each controller.
+remove_cgroups() {
+  local groups=("/sys/fs/cgroup/$cgroup" /sys/fs/cgroup/*/"$cgroup") allocation group
+  # Every Nomad on a machine shares one parent group, so pick out this lab's allocations.
+  for allocation in "$dir"/nomad/alloc/*; do
+    [ ! -d "$allocation" ] || groups+=(/sys/fs/cgroup/{*/nomad,nomad.slice/*}/"${allocation##*/}".*)
+  done
+  for group in "${groups[@]}"; do
     [ ! -d "$group" ] || poll 10 find "$group" -depth -type d -delete || say "warning: could not remove $group"
   done
+}
+
+down() {
+  poll 60 kill_init || die "lab $name did not stop; its files are in $dir"
+  remove_cgroups
   rm -rf --one-file-system "$dir"
 }
 
@@ -125,9 +133,11 @@ down:0)
 run:[1-9]*)
   require_support
   select_lab "run-$$-$RANDOM"
-  on_exit down
+  on_exit "disown -a; down" # or bash reports the command as killed
   up
-  (enter "$@")
+  # Only in `wait` does bash act on a signal at once. A background command would lose its input and Ctrl-C.
+  enter env --default-signal=INT,QUIT -- "$@" <&0 &
+  wait $!
   ;;
 check:0)
   reason=$(obstacle)

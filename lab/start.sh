@@ -29,7 +29,8 @@ daemon registry env REGISTRY_STORAGE_FILESYSTEM_ROOTDIRECTORY="$dir/registry" do
 await docker docker info
 
 # Nomad looks for the engine as it starts, and after that only every 30 seconds.
-daemon nomad nomad agent -dev -config "$repo/lab/nomad.hcl" -data-dir "$dir/nomad"
+# Its helpers leave sockets in TMPDIR, and /run goes with the lab.
+daemon nomad env TMPDIR=/run nomad agent -dev -config "$repo/lab/nomad.hcl" -data-dir "$dir/nomad"
 quietly docker swarm init --advertise-addr 127.0.0.1
 
 await registry curl --fail "http://$LAB_REGISTRY/v2/"
