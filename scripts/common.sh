@@ -39,3 +39,20 @@ on_exit() {
   trap 'exit 130' INT
   trap 'exit 143' TERM
 }
+
+# cli_on_path NAME MINOR prints the path of terraform or tofu, if PATH has version 1.MINOR or later.
+cli_on_path() {
+  local pattern=' v1\.([0-9]+)\.'
+  have "$1" && [[ $(CHECKPOINT_DISABLE=1 "$1" version 2>/dev/null) =~ $pattern ]] &&
+    [ "${BASH_REMATCH[1]}" -ge "$2" ] && command -v "$1"
+}
+
+# use_private_provider DIR builds the provider into DIR and points both CLIs at that build alone,
+# whatever the user's own CLI configuration and TF_* variables say.
+use_private_provider() {
+  quietly make -C "$repo" mirror MIRROR="$1/mirror"
+  printf 'provider_installation {\n  filesystem_mirror {\n    path = "%s"\n  }\n}\n' "$1/mirror" >"$1/cli.tfrc"
+  local variable
+  for variable in $(compgen -v TF_); do unset "$variable"; done
+  export TF_CLI_CONFIG_FILE=$1/cli.tfrc TF_IN_AUTOMATION=1 TF_INPUT=0 CHECKPOINT_DISABLE=1
+}

@@ -1,0 +1,41 @@
+VERSION ?= 0.1.0
+SOURCE  := terraform.local/local/workload
+BINARY  := terraform-provider-workload
+# Both CLIs look here without being told to.
+MIRROR  := $(HOME)/.terraform.d/plugins
+
+BUILD    = CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X main.version=$(VERSION)"
+PLATFORM = $(shell go env GOOS)_$(shell go env GOARCH)
+SCRIPTS  = .ci/run $(wildcard lab/*.sh scripts/*.sh)
+
+.PHONY: help demo test build install mirror lint fmt docs
+
+help: ## List these commands
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-8s %s\n", $$1, $$2 }' Makefile
+
+demo: ## Deploy one workload to each orchestrator at hand, then clean up
+	@scripts/demo.sh
+
+test: ## Run every test, against real orchestrators where the lab can run
+	@scripts/test.sh
+
+build: ## Build the provider into bin/
+	$(BUILD) -o bin/$(BINARY) .
+
+install: mirror ## Put the provider where terraform init and tofu init find it
+	@scripts/install-notes.sh "$(SOURCE)" "$(VERSION)" "$(MIRROR)"
+
+mirror:
+	@$(BUILD) -o "$(MIRROR)/$(SOURCE)/$(VERSION)/$(PLATFORM)/$(BINARY)_v$(VERSION)" .
+
+lint: ## Run go vet, golangci-lint and, if installed, shellcheck
+	go vet ./...
+	linter=$$(scripts/tool.sh golangci-lint) && "$$linter" run
+	@if command -v shellcheck >/dev/null; then shellcheck -x $(SCRIPTS); else echo "shellcheck is not installed: scripts were not checked"; fi
+
+fmt: ## Format the Go code and the examples
+	linter=$$(scripts/tool.sh golangci-lint) && "$$linter" fmt
+	terraform=$$(scripts/tool.sh terraform) && CHECKPOINT_DISABLE=1 "$$terraform" fmt -recursive examples
+
+docs: ## Regenerate the reference pages in docs/ from the schema
+	@scripts/docs.sh
