@@ -1,0 +1,58 @@
+package simulator
+
+import (
+	"io"
+	"net/http"
+	"strings"
+)
+
+// How the simulated server was started. It has no default network name.
+const (
+	marathonVersion = "1.10.26"
+	clusterID       = "51a71a7e-0000-4000-8000-000000000000"
+	// mesosRole is that of DC/OS. Under the default, "*", an app outside a
+	// group could have no persistent volume.
+	mesosRole = "slave_public"
+)
+
+type serverInfo struct {
+	Name        string       `json:"name"`
+	Version     string       `json:"version"`
+	Elected     bool         `json:"elected"`
+	Leader      string       `json:"leader"`
+	FrameworkID string       `json:"frameworkId"`
+	Config      serverConfig `json:"marathon_config"`
+}
+
+type serverConfig struct {
+	Features        []string `json:"features"`
+	FrameworkName   string   `json:"framework_name"`
+	LocalPortMin    int      `json:"local_port_min"`
+	LocalPortMax    int      `json:"local_port_max"`
+	MesosBridgeName string   `json:"mesos_bridge_name"`
+	MesosRole       string   `json:"mesos_role"`
+}
+
+func getInfo(r request) (response, error) {
+	return found(serverInfo{
+		Name: "marathon", Version: marathonVersion, Elected: true, Leader: r.Host, FrameworkID: clusterID + "-0000",
+		Config: serverConfig{
+			Features:      []string{"external_volumes", "gpu_resources", "secrets", "task_killing"},
+			FrameworkName: "marathon",
+			LocalPortMin:  firstServicePort, LocalPortMax: servicePortLimit,
+			MesosBridgeName: mesosBridgeName, MesosRole: mesosRole,
+		},
+	})
+}
+
+func getLeader(r request) (response, error) {
+	return found(map[string]string{"leader": r.Host})
+}
+
+func ping(w http.ResponseWriter, r *http.Request) {
+	if strings.Contains(r.Header.Get("Accept"), "application/json") {
+		response{status: http.StatusOK, body: "pong"}.write(w)
+		return
+	}
+	_, _ = io.WriteString(w, "pong")
+}
