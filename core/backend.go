@@ -1,0 +1,111 @@
+package core
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+)
+
+// Backend translates between the model and one orchestrator's API. It compares
+// nothing. It may rely on canonical, valid input, and owes classified errors.
+type Backend interface {
+	// Read never writes. It returns ErrNotFound only on the orchestrator's own word.
+	Read(ctx context.Context, id ID) (*Observed, error)
+	// Resolve turns the backend's own form of reference into an ID, or returns ErrNotFound.
+	Resolve(ctx context.Context, reference string) (ID, error)
+	// Namespaces lists the namespaces that hold a workload of this name.
+	Namespaces(ctx context.Context, name string) ([]string, error)
+
+	// Create returns ErrExists, and touches nothing, when the name is taken.
+	// With any other error, a Deployment means that the object exists all the same.
+	Create(ctx context.Context, w Workload) (Deployment, error)
+	// Update writes the changed fields onto the live object, and keeps every other
+	// setting, in the model or not. With an error, a Deployment means that there
+	// is something to undo. After ErrConflict the core calls it again.
+	Update(ctx context.Context, w Workload, changes Changes) (Deployment, error)
+	// Delete removes the workload, never its volumes, and returns once its
+	// instances have ended. It may return ErrNotFound.
+	Delete(ctx context.Context, id ID) error
+}
+
+// Deployment is a write on its way to running.
+type Deployment interface {
+	// Progress reports how things stand now, without waiting.
+	Progress(ctx context.Context) (Progress, error)
+	// Logs returns the last lines from the instance that failed last, if they can be had.
+	Logs(ctx context.Context) string
+	// Keep makes an update final.
+	Keep(ctx context.Context) error
+	// Undo restores the version from before an update, and returns that version's deployment.
+	Undo(ctx context.Context) (Deployment, error)
+}
+
+// LogLines is how many lines a Deployment's Logs returns at most.
+const LogLines = 20
+
+// Progress is a snapshot of a deployment.
+type Progress struct {
+	Verdict Verdict
+	// Wanted is the number of instances that should run.
+	Wanted int
+	// Healthy names the new version's instances that run and pass their checks.
+	// An instance that has restarted has a new name.
+	Healthy []string
+	// Outdated counts the instances of older versions that are still to be exchanged.
+	Outdated int
+	// Failures lists what has gone wrong since the write, oldest first.
+	Failures []Failure
+	// Unplaced says why an instance has no node, if one has none.
+	Unplaced string
+	// Status is the orchestrator's word on what it is waiting for, or on why it gave up.
+	Status string
+}
+
+// Verdict is the orchestrator's own judgement of a deployment.
+type Verdict int
+
+// The verdicts.
+const (
+	// NoVerdict leaves the judgement to the core, which watches the instances.
+	NoVerdict Verdict = iota
+	Pending
+	Succeeded
+	Failed
+)
+
+// Failure is an instance that exited, could not start or failed its check.
+type Failure struct {
+	// ID is the same each time the same failure is reported.
+	ID     string
+	Reason string
+	// Final is set when trying again cannot help.
+	Final bool
+}
+
+// writeGrace bounds a write that outlives an interrupt.
+const writeGrace = time.Minute
+
+// Uninterrupted returns a context for a write whose outcome must be learnt even
+// after Ctrl-C or a timeout, since otherwise its object would be in no state.
+func Uninterrupted(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(ctx), writeGrace)
+}
+
+// conflictPatience is how long another's write or lock is waited out.
+const conflictPatience = 30 * time.Second
+
+// retryConflicts repeats a write for as long as it is refused because of another.
+func retryConflicts[T any](ctx context.Context, write func() (T, error)) (result T, err error) {
+	pace := backoff.NewExponentialBackOff()
+	pace.InitialInterval, pace.MaxInterval = 25*time.Millisecond, time.Second
+	// The last conflict says more than the library's "context deadline exceeded".
+	_, _ = backoff.Retry(ctx, func() (struct{}, error) {
+		if result, err = write(); errors.Is(err, ErrConflict) {
+			return struct{}{}, err
+		}
+		return struct{}{}, nil
+	}, backoff.WithBackOff(pace), backoff.WithMaxElapsedTime(conflictPatience))
+	return result, err
+}

@@ -1,0 +1,61 @@
+package core
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// Import finds a workload by NAME, NAME@NAMESPACE or the backend's own form of
+// reference, and returns the shortest configuration that describes it.
+func (l Lifecycle) Import(ctx context.Context, reference string) (Workload, Outputs, error) {
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+
+	id := l.Abilities.ParseID(reference)
+	live, err := (*Observed)(nil), ErrNotFound
+	if len(l.Abilities.validateID(id, nil)) == 0 {
+		live, err = l.read(ctx, id)
+	}
+	if errors.Is(err, ErrNotFound) {
+		var resolved ID
+		if resolved, err = l.Backend.Resolve(ctx, reference); err == nil {
+			live, err = l.read(ctx, resolved)
+		}
+	}
+	if errors.Is(err, ErrNotFound) {
+		return Workload{}, Outputs{}, l.miss(ctx, reference, id)
+	} else if err != nil {
+		return Workload{}, Outputs{}, err
+	}
+
+	w := l.Abilities.Adopted(live)
+	unsupported := live.Unsupported
+	if len(unsupported) == 0 {
+		// Generated configuration has to pass validate.
+		for _, problem := range l.Abilities.Validate(w, nil) {
+			unsupported = append(unsupported, fmt.Sprintf("%s: %s", problem.Field, problem.Message))
+		}
+	}
+	if len(unsupported) > 0 {
+		return Workload{}, Outputs{}, fmt.Errorf("it has settings that this resource cannot express or keep:\n%s\n\nChange them, or leave this workload to another tool", bullets(unsupported))
+	}
+	return w, l.outputs(w, live), nil
+}
+
+// miss says where else the name exists.
+func (l Lifecycle) miss(ctx context.Context, reference string, id ID) error {
+	message := fmt.Sprintf("there is no %s %q. The ID is NAME or NAME@NAMESPACE", l.Abilities.Noun, reference)
+	// The hint is a courtesy: credentials that cannot list still get the miss itself.
+	namespaces, _ := l.Backend.Namespaces(ctx, id.Name)
+	slices.Sort(namespaces)
+	var others []string
+	for _, namespace := range slices.Compact(namespaces) {
+		others = append(others, l.Abilities.FormatID(ID{Name: id.Name, Namespace: namespace}))
+	}
+	if len(others) > 0 {
+		message += ".\n\nThe name exists in other namespaces, under these IDs:\n" + bullets(others)
+	}
+	return Classify(ErrNotFound, errors.New(message))
+}

@@ -1,0 +1,124 @@
+package core
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Problem is a fault in a workload as written.
+type Problem struct {
+	Field Field
+	// Index is the position of the block, where Field lies in a repeated one.
+	Index int
+	// Message says what is wrong, and the way out.
+	Message string
+}
+
+// Problems collects the faults that a check finds.
+type Problems []Problem
+
+// Add records a fault in a field outside the repeated blocks.
+func (p *Problems) Add(field Field, format string, args ...any) { p.AddAt(field, 0, format, args...) }
+
+// AddAt records a fault in the block at index.
+func (p *Problems) AddAt(field Field, index int, format string, args ...any) {
+	*p = append(*p, Problem{field, index, fmt.Sprintf(format, args...)})
+}
+
+// Validate returns everything that can be known to be wrong with w, as written.
+// Each value has already passed its own Parse function; an unknown one is unset.
+func (a *Abilities) Validate(w Workload, unknown Unknowns) Problems {
+	problems := a.validateID(w.ID(), unknown)
+	a.validateProcess(w, &problems)
+	a.validateResources(w.Resources, unknown, &problems)
+	a.validateRestart(w.Restart, &problems)
+	a.validatePorts(w.Ports, unknown, &problems)
+	a.validateChecks(w, unknown, &problems)
+	if a.Check != nil && len(problems) == 0 {
+		problems = append(problems, a.Check(w, unknown)...)
+	}
+	return problems
+}
+
+func (a *Abilities) validateID(id ID, unknown Unknowns) (problems Problems) {
+	id = a.CanonicalID(id)
+	if !unknown.Has(FieldName) {
+		a.Names.check(id.Name, "name for a "+a.Noun, FieldName, 0, &problems)
+	}
+	if id.Namespace != "" {
+		a.Namespaces.check(id.Namespace, "namespace for a "+a.Noun, FieldNamespace, 0, &problems)
+	}
+	return problems
+}
+
+func (r NameRule) check(name, what string, field Field, index int, problems *Problems) {
+	if r.Pattern != nil && !r.Pattern.MatchString(name) {
+		problems.AddAt(field, index, "%q is not a valid %s. It must be %s.", name, what, r.Description)
+	}
+}
+
+func (a *Abilities) validateProcess(w Workload, problems *Problems) {
+	checkChoice(a, w.Pull, a.PullPolicies, FieldPull, 0, problems)
+	if w.Shell != "" && len(w.Command) > 0 {
+		problems.Add(FieldShell, "shell takes the place of command, so set only one of them.")
+	}
+	for _, key := range slices.Sorted(maps.Keys(w.Env)) {
+		if key == "" || strings.Contains(key, "=") {
+			problems.Add(FieldEnv, `%q is not a variable's name. Write env = { NAME = "value" }.`, key)
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(w.Labels)) {
+		if key == "" || isReserved(key) {
+			problems.Add(FieldLabels, "%q cannot be a label. Choose a key that is not empty and does not start with %q, which the provider uses.", key, ReservedLabelPrefix)
+		}
+	}
+}
+
+func (a *Abilities) validateResources(r Resources, unknown Unknowns, problems *Problems) {
+	for field, size := range map[Field]Size{FieldMemory: r.Memory, FieldMemoryReserved: r.MemoryReserved} {
+		if size != 0 && size < a.MinMemory {
+			problems.Add(field, `%d bytes is less than the %s that a %s needs. A bare number counts bytes; add a unit, as in "512MiB".`, size, a.MinMemory, a.Noun)
+		}
+	}
+	for field, cpus := range map[Field]CPUs{FieldCPUs: r.CPUs, FieldCPUsReserved: r.CPUsReserved} {
+		if cpus != 0 && cpus < a.MinCPUs {
+			problems.Add(field, "%g cores is less than the %g that a %s needs.", cpus.Cores(), a.MinCPUs.Cores(), a.Noun)
+		}
+	}
+	limit := r.Memory
+	if limit == 0 && !unknown.Has(FieldMemory) {
+		limit = a.Defaults.Resources.Memory
+	}
+	if limit != 0 && r.MemoryReserved > limit {
+		problems.Add(FieldMemoryReserved, "%s is more than the limit of %s. Reserve less, or raise memory.", r.MemoryReserved, limit)
+	}
+}
+
+func (a *Abilities) validateRestart(r RestartPolicy, problems *Problems) {
+	checkChoice(a, r.Condition, a.RestartConditions, FieldCondition, 0, problems)
+	if r.Condition == RestartNever && (r.Attempts.Value != 0 || r.Delay.Value != 0 || r.Window != 0) {
+		problems.Add(FieldCondition, `attempts, delay and window mean nothing with the condition "never". Remove them, or choose another condition.`)
+	}
+}
+
+func checkChoice[T ~string](a *Abilities, value T, choices []T, field Field, index int, problems *Problems) {
+	if value != "" && !slices.Contains(choices, value) {
+		problems.AddAt(field, index, "%q is not possible for a %s. Choose %s.", value, a.Noun, ListChoices(choices, strconv.Quote))
+	}
+}
+
+// ListChoices writes "a, b or c", each marked up by quote.
+func ListChoices[T ~string](choices []T, quote func(string) string) string {
+	words := make([]string, len(choices))
+	for i, choice := range choices {
+		words[i] = quote(string(choice))
+	}
+	last := len(words) - 1
+	if last == 0 {
+		return words[0]
+	}
+	return strings.Join(words[:last], ", ") + " or " + words[last]
+}
