@@ -1,0 +1,76 @@
+package clitest
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+// Folder is an initialised root module with its own state, CLI configuration and
+// environment. Its methods fail the test when a command ends otherwise than they say.
+type Folder struct {
+	t          testing.TB
+	program    string
+	dir        string
+	env        []string
+	plans      int
+	transcript strings.Builder
+}
+
+// New returns a folder that requires the provider and holds nothing else. It
+// inherits only PATH, and destroys nothing when the test ends.
+func New(t testing.TB, cli CLI) *Folder {
+	t.Helper()
+	f := &Folder{t: t, program: cli.path(t), dir: t.TempDir()}
+	providers, err := mirror()
+	if err != nil {
+		t.Fatal(err)
+	}
+	home := t.TempDir()
+	f.env = []string{
+		"PATH=" + os.Getenv("PATH"), "HOME=" + home, "TMPDIR=" + scratch,
+		"DOCKER_CONFIG=" + filepath.Join(home, ".docker"), "TF_CLI_CONFIG_FILE=" + f.Path("cli.tfrc"),
+		"CHECKPOINT_DISABLE=1", "TF_IN_AUTOMATION=1", "TF_INPUT=0", "TF_CLI_ARGS=-no-color",
+	}
+	f.WriteFile("cli.tfrc", fmt.Sprintf("provider_installation {\n  filesystem_mirror {\n    path = %q\n  }\n}\n", providers))
+	f.WriteFile("versions.tf", fmt.Sprintf("terraform {\n  required_providers {\n    workload = { source = %q }\n  }\n}\n", source))
+	f.Run("init")
+	return f
+}
+
+// Setenv sets a variable for the commands that follow.
+func (f *Folder) Setenv(name, value string) { f.env = append(f.env, name+"="+value) }
+
+// Path returns the absolute path of a file in the folder.
+func (f *Folder) Path(name string) string { return filepath.Join(f.dir, name) }
+
+// Write replaces main.tf.
+func (f *Folder) Write(config string) { f.t.Helper(); f.WriteFile("main.tf", config) }
+
+// WriteFile replaces a file in the folder.
+func (f *Folder) WriteFile(name, content string) {
+	f.t.Helper()
+	if err := os.WriteFile(f.Path(name), []byte(content), 0o600); err != nil {
+		f.t.Fatal(err)
+	}
+}
+
+// ReadFile returns a file in the folder, or "" if there is none.
+func (f *Folder) ReadFile(name string) string {
+	f.t.Helper()
+	content, err := os.ReadFile(f.Path(name))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		f.t.Fatal(err)
+	}
+	return string(content)
+}
+
+// Quote returns the HCL string whose value is exactly text.
+func Quote(text string) string {
+	return strings.NewReplacer("${", "$${", "%{", "%%{").Replace(strconv.Quote(text))
+}
