@@ -47,6 +47,9 @@ func (c Changes) Has(fields ...Field) bool {
 // HasProcess reports whether the entrypoint, command or shell string changes.
 func (c Changes) HasProcess() bool { return c.Has(processFields...) }
 
+// OnlyRenamePorts reports whether ports change in nothing but their names.
+func (c Changes) OnlyRenamePorts() bool { return c.Has(FieldPortName) }
+
 // MoveEndpoints reports whether a workload's endpoints can differ after the changes.
 func (c Changes) MoveEndpoints() bool {
 	return c.Effect() >= Restart || c.Has(FieldReplicas, FieldPort)

@@ -15,6 +15,8 @@ type Listener struct {
 	BoundIP string
 	Host    string
 	Port    int
+	// Spare is set on a second address of one socket, which counts only if it was asked for.
+	Spare bool
 }
 
 // endpoints maps each published port's name to its addresses. A port that
@@ -44,7 +46,7 @@ func (l Listener) servedAmong(ports []Port) []Port {
 	var fixed, picked []Port
 	for _, port := range ports {
 		switch {
-		case l.Protocol != "" && l.Protocol != port.Protocol, port.HostIP != "" && l.BoundIP != port.HostIP:
+		case l.Protocol != "" && l.Protocol != port.Protocol, (port.HostIP != "" || l.Spare) && l.BoundIP != port.HostIP:
 		case port.Host.Number() == l.Port:
 			fixed = append(fixed, port)
 		case port.Host.IsZero():

@@ -1,9 +1,6 @@
 package core
 
-import (
-	"errors"
-	"fmt"
-)
+import "errors"
 
 // The kinds of failure that the core acts on. A backend attaches one with Classify.
 var (
@@ -27,30 +24,3 @@ func (c classified) Unwrap() []error { return []error{c.kind, c.cause} }
 
 // Classify marks cause as being of the given kind, leaving its text alone.
 func Classify(kind, cause error) error { return classified{kind, cause} }
-
-// Address is where a backend is, and which setting said so.
-type Address struct {
-	// Service is what answers there: "Docker", "Nomad".
-	Service string
-	// Value holds no credentials.
-	Value string
-	// Source completes "from ...": "DOCKER_HOST".
-	Source string
-}
-
-func (a Address) String() string {
-	return fmt.Sprintf("%s at %s (from %s)", a.Service, a.Value, a.Source)
-}
-
-// Unreachable reports that the address gave no answer.
-func (a Address) Unreachable(cause error) error {
-	return Classify(ErrUnreachable, fmt.Errorf("cannot reach %s: %w\n\nStart it, or correct the address", a, cause))
-}
-
-// Denied reports that the address refused the credentials.
-func (a Address) Denied(cause error) error {
-	return Classify(ErrDenied, fmt.Errorf("%s denied access: %w\n\nCheck the credentials and what they permit", a, cause))
-}
-
-// Answered reports any other failure, naming who answered.
-func (a Address) Answered(cause error) error { return fmt.Errorf("%s answered: %w", a, cause) }

@@ -28,6 +28,7 @@ const (
 	FieldPortMode       Field = "port.mode"
 	FieldHealth         Field = "health"
 	FieldHealthCommand  Field = "health.command"
+	FieldHealthRetries  Field = "health.retries"
 	FieldResources      Field = "resources"
 	FieldCPUs           Field = "resources.cpus"
 	FieldMemory         Field = "resources.memory"

@@ -1,0 +1,95 @@
+package docker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/docker/docker/api/types/container"
+
+	"terraform-provider-workload/core"
+)
+
+// containerRun follows one container.
+type containerRun struct {
+	containers Containers
+	id         string
+	replicas   int
+	// restartsBefore are those from before the write.
+	restartsBefore int
+	keep           func(context.Context) error
+	undo           func(context.Context) (core.Deployment, error)
+
+	// lastExit is remembered because the engine clears the exit code at each restart.
+	lastExit string
+	tty      bool
+}
+
+func (c Containers) watch(id string, replicas int) *containerRun {
+	return &containerRun{
+		containers: c, id: id, replicas: replicas,
+		keep: func(context.Context) error { return nil },
+		undo: func(context.Context) (core.Deployment, error) { return nil, errors.New("there is no previous version") },
+	}
+}
+
+func (r *containerRun) Keep(ctx context.Context) error                    { return r.keep(ctx) }
+func (r *containerRun) Undo(ctx context.Context) (core.Deployment, error) { return r.undo(ctx) }
+
+func (r *containerRun) Logs(ctx context.Context) string {
+	return tailLogs(ctx, r.containers.client.ContainerLogs, r.id, r.tty)
+}
+
+func (r *containerRun) Progress(ctx context.Context) (core.Progress, error) {
+	progress := core.Progress{Wanted: r.replicas}
+	if r.replicas == 0 {
+		return progress, nil
+	}
+	held, err := r.containers.inspect(ctx, r.id)
+	if err != nil {
+		return progress, err
+	}
+	r.tty = held.Config.Tty
+	state := held.State
+	if state.Restarting || !state.Running {
+		r.lastExit = exitReason(state)
+	}
+	for restart := r.restartsBefore; restart < held.RestartCount && r.lastExit != ""; restart++ {
+		progress.Failures = append(progress.Failures, core.Failure{ID: strconv.Itoa(restart), Reason: r.lastExit})
+	}
+
+	health := container.NoHealthcheck
+	if state.Health != nil && state.Health.Status != "" {
+		health = state.Health.Status
+	}
+	switch {
+	case state.Restarting:
+	case !state.Running:
+		progress.Failures = append(progress.Failures, core.Failure{Reason: r.lastExit, Final: true})
+	case health == container.Unhealthy:
+		progress.Failures = append(progress.Failures, core.Failure{Reason: checkFailure(held), Final: true})
+	case health == container.Starting:
+		progress.Status = "the health check has not passed yet. " + strings.TrimSpace(lastCheckOutput(state))
+	default:
+		progress.Healthy = []string{state.StartedAt}
+	}
+	return progress, nil
+}
+
+func exitReason(state *container.State) string {
+	reason := core.ExitReason(state.ExitCode, state.OOMKilled)
+	if state.Error != "" {
+		reason += ": " + state.Error
+	}
+	return reason
+}
+
+func checkFailure(held container.InspectResponse) string {
+	output := strings.TrimSpace(lastCheckOutput(held.State))
+	if strings.Contains(output, "/bin/sh") && strings.Contains(output, "no such file") {
+		output = fmt.Sprintf("the image has no shell, which http and tcp checks need on Docker: use health.command (%s)", output)
+	}
+	return core.CheckFailure(fromHealthConfig(held.Config.Healthcheck), output)
+}

@@ -1,0 +1,158 @@
+package docker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/docker/docker/api/types/container"
+
+	"terraform-provider-workload/core"
+)
+
+// During a swap the old container keeps the workload's name until the new one
+// is healthy. So whenever the process dies, the name still tells the truth.
+const (
+	nextSuffix = ".workload-next"
+	lastSuffix = ".workload-last"
+	// swapLabel holds the workload's name on a container that a swap created.
+	swapLabel = core.ReservedLabelPrefix + "swap"
+)
+
+// swap starts a new container in place of held, which is kept until the core has judged the new one.
+func (c Containers) swap(ctx context.Context, held container.InspectResponse, w core.Workload, changes core.Changes) (core.Deployment, error) {
+	image, err := c.imageConfig(ctx, held.Image)
+	if err != nil {
+		return nil, err
+	}
+	name := nameOf(held)
+	spec := specOf(held, image).with(w, changes)
+	spec.config.Labels[swapLabel] = name
+	next, err := c.create(ctx, name+nextSuffix, w, spec)
+	if err != nil {
+		return nil, err
+	}
+
+	run := c.watch(next, w.Replicas.Value)
+	run.keep = func(ctx context.Context) error { return c.promote(ctx, next, held.ID, name) }
+	run.undo = func(ctx context.Context) (core.Deployment, error) {
+		if err := c.remove(ctx, next); err != nil {
+			return nil, err
+		}
+		return c.restore(ctx, held)
+	}
+	for _, network := range spec.otherNetworks() {
+		if err := c.client.NetworkConnect(ctx, network, next, spec.networks[network]); err != nil {
+			return run, c.classify(err)
+		}
+	}
+	if w.Rollout.Order == core.StopFirst {
+		if err := c.stop(ctx, held.ID); err != nil {
+			return run, err
+		}
+	}
+	return run, c.setRunning(ctx, next, w.Replicas.Value)
+}
+
+// promote gives the new container the workload's name, and removes the old one.
+func (c Containers) promote(ctx context.Context, next, last, name string) error {
+	if err := c.stop(ctx, last); err != nil {
+		return err
+	}
+	if err := c.client.ContainerRename(ctx, last, name+lastSuffix); err != nil {
+		return c.classify(err)
+	}
+	if err := c.client.ContainerRename(ctx, next, name); err != nil {
+		return c.classify(errors.Join(err, c.client.ContainerRename(ctx, last, name)))
+	}
+	return c.remove(ctx, last)
+}
+
+// removeLeftovers removes what a swap that was killed has left beside the workload's container.
+func (c Containers) removeLeftovers(ctx context.Context, name string) error {
+	for _, suffix := range []string{nextSuffix, lastSuffix} {
+		left, err := c.find(ctx, name+suffix)
+		if errors.Is(err, core.ErrNotFound) {
+			continue
+		} else if err != nil {
+			return err
+		}
+		// An old container may be an imported one, without a label, but is always stopped by then.
+		if left.Config.Labels[swapLabel] == name || suffix == lastSuffix && !left.State.Running {
+			if err := c.remove(ctx, left.ID); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// adjust changes the limits, restart policy and running state of the container itself.
+func (c Containers) adjust(ctx context.Context, held container.InspectResponse, w core.Workload, changes core.Changes) (core.Deployment, error) {
+	setLimits := func(context.Context, container.HostConfig) error { return nil }
+	if changes.Has(core.FieldResources, core.FieldRestart) {
+		setLimits = func(ctx context.Context, host container.HostConfig) error { return c.setLimits(ctx, held.ID, host) }
+	}
+	spec := containerSpec{host: *held.HostConfig}
+	spec.setLive(w, changes)
+	if err := setLimits(ctx, spec.host); err != nil {
+		return nil, err
+	}
+
+	replicas := replicasOf(held.State)
+	if changes.Has(core.FieldReplicas) {
+		replicas = w.Replicas.Value
+	}
+	run := c.watch(held.ID, replicas)
+	if isUp(held.State) {
+		run.restartsBefore = held.RestartCount
+	}
+	run.undo = func(ctx context.Context) (core.Deployment, error) {
+		if err := setLimits(ctx, *held.HostConfig); err != nil {
+			return nil, err
+		}
+		return c.restore(ctx, held)
+	}
+	return run, c.setReplicas(ctx, held.ID, replicas)
+}
+
+func (c Containers) setLimits(ctx context.Context, id string, host container.HostConfig) error {
+	_, err := c.client.ContainerUpdate(ctx, id, container.UpdateConfig{
+		RestartPolicy: container.RestartPolicy{Name: restartModes[fromRestartPolicy(host.RestartPolicy).Condition], MaximumRetryCount: host.RestartPolicy.MaximumRetryCount},
+		Resources: container.Resources{
+			NanoCPUs: host.NanoCPUs, CPUQuota: host.CPUQuota, CPUShares: host.CPUShares,
+			Memory: host.Memory, MemorySwap: host.MemorySwap, MemoryReservation: host.MemoryReservation,
+		},
+	})
+	return c.classify(err)
+}
+
+func replicasOf(state *container.State) int {
+	if isUp(state) {
+		return 1
+	}
+	return 0
+}
+
+// restore leaves a container running or stopped, as it was when it was inspected.
+func (c Containers) restore(ctx context.Context, was container.InspectResponse) (core.Deployment, error) {
+	if err := c.setReplicas(ctx, was.ID, replicasOf(was.State)); err != nil {
+		return nil, fmt.Errorf("container %s: %w", shortID(was.ID), err)
+	}
+	run := c.watch(was.ID, replicasOf(was.State))
+	run.restartsBefore = was.RestartCount
+	return run, nil
+}
+
+func (c Containers) setReplicas(ctx context.Context, id string, replicas int) error {
+	now, err := c.inspect(ctx, id)
+	switch {
+	case err != nil || replicasOf(now.State) == replicas:
+		return err
+	case replicas == 0:
+		return c.stop(ctx, id)
+	case now.State.Paused:
+		return c.classify(c.client.ContainerUnpause(ctx, id))
+	}
+	return c.start(ctx, id)
+}

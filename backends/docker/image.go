@@ -1,0 +1,80 @@
+package docker
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/containerd/errdefs"
+	"github.com/distribution/reference"
+	"github.com/docker/docker/api/types/container"
+	"github.com/docker/docker/api/types/image"
+	"github.com/docker/docker/api/types/registry"
+	"github.com/docker/docker/client"
+	"github.com/docker/docker/pkg/jsonmessage"
+
+	"terraform-provider-workload/core"
+)
+
+// pull fetches an image, with the docker CLI's credentials for its registry.
+func (e *Engine) pull(ctx context.Context, name core.Image) error {
+	auth, err := e.registryAuth(name)
+	if err != nil {
+		return err
+	}
+	stream, err := e.client.ImagePull(ctx, string(name), image.PullOptions{RegistryAuth: auth})
+	if client.IsErrConnectionFailed(err) {
+		return e.classify(err)
+	}
+	if err == nil {
+		defer func() { _ = stream.Close() }()
+		// A pull that fails midway has already answered 200, and says so in the stream.
+		err = jsonmessage.DisplayJSONMessagesStream(stream, io.Discard, 0, false, nil)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot pull the image %s: %s", name, engineMessage(err))
+	}
+	return nil
+}
+
+func (e *Engine) registryAuth(name core.Image) (string, error) {
+	named, err := reference.ParseNormalizedNamed(string(name))
+	if err != nil {
+		return "", nil //nolint:nilerr // An image ID has no registry.
+	}
+	server := reference.Domain(named)
+	if server == "docker.io" {
+		server = "https://index.docker.io/v1/" // The key that `docker login` files Docker Hub under.
+	}
+	stored, err := e.cliConfig.GetAuthConfig(server)
+	if err != nil {
+		return "", fmt.Errorf("cannot get the credentials for %s: %w", server, err)
+	}
+	if stored.Username == "" && stored.IdentityToken == "" && stored.RegistryToken == "" {
+		return "", nil
+	}
+	return registry.EncodeAuthConfig(registry.AuthConfig(stored))
+}
+
+// imageConfig returns the settings that an image gives its containers, or nil when the image is gone.
+func (e *Engine) imageConfig(ctx context.Context, id string) (*container.Config, error) {
+	if cached, ok := e.images.Load(id); ok {
+		return cached.(*container.Config), nil
+	}
+	inspected, err := e.client.ImageInspect(ctx, id)
+	if errdefs.IsNotFound(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, e.classify(err)
+	}
+	// An image's settings are a container's, under the same JSON names but another Go type.
+	config := &container.Config{}
+	text, err := json.Marshal(inspected.Config)
+	if err = errors.Join(err, json.Unmarshal(text, config)); err != nil {
+		return nil, fmt.Errorf("cannot read the settings of image %s: %w", id, err)
+	}
+	e.images.Store(id, config)
+	return config, nil
+}

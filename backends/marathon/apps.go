@@ -1,0 +1,160 @@
+package marathon
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"terraform-provider-workload/core"
+)
+
+func appID(id core.ID) string { return path.Join("/", id.Namespace, id.Name) }
+
+func idOf(appID string) core.ID {
+	group, name := path.Split(path.Join("/", appID))
+	return core.ID{Name: name, Namespace: strings.Trim(group, "/")}
+}
+
+func appPath(id core.ID) string { return "/v2/apps" + appID(id) }
+
+func (a *Apps) find(ctx context.Context, id core.ID) (heldApp, error) {
+	var reply struct{ App heldApp }
+	err := a.get(ctx, appPath(id), nil, &reply)
+	if err == nil && reply.App.ID == "" {
+		err = a.address.Answered(errors.New("the reply does not describe an app"))
+	}
+	// Only a server before 1.5 leaves out the networks.
+	if err == nil && len(reply.App.Networks) == 0 {
+		err = a.requireSupported(ctx)
+	}
+	return reply.App, err
+}
+
+// Read implements core.Backend.
+func (a *Apps) Read(ctx context.Context, id core.ID) (*core.Observed, error) {
+	held, err := a.find(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return observe(held.app), nil
+}
+
+var appIDPattern = regexp.MustCompile(`^/?` + segment + `(/` + segment + `)*/?$`)
+
+// Resolve implements core.Backend for an app's ID, such as /shop/web.
+func (*Apps) Resolve(_ context.Context, reference string) (core.ID, error) {
+	if !appIDPattern.MatchString(reference) {
+		return core.ID{}, core.ErrNotFound
+	}
+	return idOf(reference), nil
+}
+
+// Namespaces implements core.Backend.
+func (a *Apps) Namespaces(ctx context.Context, name string) (namespaces []string, err error) {
+	var reply struct{ Apps []reference }
+	err = a.get(ctx, "/v2/apps", url.Values{"id": {name}}, &reply)
+	for _, listed := range reply.Apps {
+		if id := idOf(listed.ID); id.Name == name {
+			namespaces = append(namespaces, id.Namespace)
+		}
+	}
+	return namespaces, err
+}
+
+// Create implements core.Backend.
+func (a *Apps) Create(ctx context.Context, w core.Workload) (core.Deployment, error) {
+	if err := a.requireSupported(ctx); err != nil {
+		return nil, err
+	}
+	definition := newApp(w.ID())
+	if err := write(definition, w, core.Everything()); err != nil {
+		return nil, err
+	}
+	var created struct{ Version time.Time }
+	if err := a.call(ctx, http.MethodPost, "/v2/apps", nil, definition.document, &created); err != nil {
+		return nil, err
+	}
+	return &deployment{apps: a, id: w.ID(), receipt: receipt{Version: created.Version}}, nil
+}
+
+// Update implements core.Backend.
+func (a *Apps) Update(ctx context.Context, w core.Workload, changes core.Changes) (core.Deployment, error) {
+	held, err := a.find(ctx, w.ID())
+	if err != nil {
+		return nil, err
+	}
+	previous, err := core.Clone(held.document)
+	if err != nil {
+		return nil, err
+	}
+	if err := write(held, w, changes); err != nil {
+		return nil, err
+	}
+	// A retry's lock is that of our own failed update, which would otherwise hold for ever.
+	force := false
+	if changes.Has(core.FieldRevision) {
+		if force, err = a.lockedAlone(ctx, w.ID()); err != nil {
+			return nil, err
+		}
+	}
+	written, err := a.replace(ctx, w.ID(), held.document, force)
+	if err != nil {
+		return nil, err
+	}
+	return &deployment{apps: a, id: w.ID(), receipt: written, previous: previous}, nil
+}
+
+// receipt is Marathon's answer to a write.
+type receipt struct {
+	DeploymentID string
+	Version      time.Time
+}
+
+// replace sends the whole definition, as a partial update would keep what was removed.
+func (a *Apps) replace(ctx context.Context, id core.ID, definition document, force bool) (written receipt, err error) {
+	query := url.Values{"partialUpdate": {"false"}, "force": {strconv.FormatBool(force)}}
+	err = a.call(ctx, http.MethodPut, appPath(id), query, definition, &written)
+	return written, err
+}
+
+// plan is a running deployment.
+type plan struct{ AffectedApps, AffectedPods []string }
+
+func (a *Apps) plansFor(ctx context.Context, id core.ID) ([]plan, error) {
+	var plans []plan
+	err := a.get(ctx, "/v2/deployments", nil, &plans)
+	return slices.DeleteFunc(plans, func(p plan) bool { return !slices.Contains(p.AffectedApps, appID(id)) }), err
+}
+
+// lockedAlone reports whether forcing a write would cancel deployments of this app and of nothing else.
+func (a *Apps) lockedAlone(ctx context.Context, id core.ID) (bool, error) {
+	plans, err := a.plansFor(ctx, id)
+	return len(plans) > 0 && !slices.ContainsFunc(plans, func(p plan) bool { return len(p.AffectedApps)+len(p.AffectedPods) > 1 }), err
+}
+
+// listingDelay is how long after a write its deployment may still be missing from the list.
+const listingDelay = 500 * time.Millisecond
+
+// Delete implements core.Backend. The app is gone at once; its tasks have ended when its deployment has.
+func (a *Apps) Delete(ctx context.Context, id core.ID) error {
+	force, err := a.lockedAlone(ctx, id)
+	if err != nil {
+		return err
+	}
+	if err := a.call(ctx, http.MethodDelete, appPath(id), url.Values{"force": {strconv.FormatBool(force)}}, nil, nil); err != nil {
+		return err
+	}
+	deleted, seen := time.Now(), false
+	return core.Poll(ctx, func() (bool, error) {
+		plans, err := a.plansFor(ctx, id)
+		seen = seen || len(plans) > 0
+		return len(plans) == 0 && (seen || time.Since(deleted) > listingDelay), err
+	})
+}

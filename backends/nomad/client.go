@@ -1,0 +1,89 @@
+// Package nomad runs each workload as a Nomad service job with one group and one Docker task.
+package nomad
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"strings"
+
+	"github.com/hashicorp/nomad/api"
+
+	"terraform-provider-workload/core"
+)
+
+// DefaultMHzPerCPU converts cores to the MHz that Nomad schedules by.
+const DefaultMHzPerCPU = 1000
+
+// Config is the provider's nomad block.
+type Config struct {
+	Address, Token, Region string
+	MHzPerCPU              int64
+}
+
+// Jobs is a connection to one Nomad cluster.
+type Jobs struct {
+	client  *api.Client
+	address core.Address
+	translator
+}
+
+// Connect fills in unset settings as the nomad CLI does. It sends no request.
+func Connect(settings Config) (*Jobs, error) {
+	config := api.DefaultConfig()
+	// Nomad sets NOMAD_NAMESPACE inside every allocation, so a run that is hosted on Nomad would deploy next to itself.
+	config.Namespace = ""
+	config.SecretID = cmp.Or(settings.Token, config.SecretID)
+	config.Region = cmp.Or(settings.Region, config.Region)
+
+	source := "the default, as neither nomad.address nor NOMAD_ADDR is set"
+	if settings.Address != "" {
+		config.Address, source = settings.Address, "the provider's nomad.address"
+	} else if os.Getenv("NOMAD_ADDR") != "" {
+		source = "NOMAD_ADDR"
+	}
+	location, address, err := core.ParseAddress("Nomad", config.Address, source, "http", "https", "unix")
+	if err != nil {
+		return nil, err
+	}
+	config.Address = strings.TrimSuffix(location.String(), "/")
+	client, err := api.NewClient(config)
+	if err != nil {
+		return nil, fmt.Errorf("cannot use %s: %w", address, err)
+	}
+	return &Jobs{client, address, translator{mhzPerCPU: cmp.Or(settings.MHzPerCPU, DefaultMHzPerCPU)}}, nil
+}
+
+func query(ctx context.Context, namespace string) *api.QueryOptions {
+	return (&api.QueryOptions{Namespace: namespace}).WithContext(ctx)
+}
+
+func write(ctx context.Context, namespace string) *api.WriteOptions {
+	return (&api.WriteOptions{Namespace: namespace}).WithContext(ctx)
+}
+
+// classify goes by the text as well as the status, since Nomad answers most refusals with a 500.
+func (j *Jobs) classify(err error) error {
+	if err == nil {
+		return nil
+	}
+	reply, answered := errors.AsType[api.UnexpectedResponseError](err)
+	if !answered {
+		return j.address.Failed(err)
+	}
+	text := strings.TrimSpace(reply.Body())
+	switch {
+	case reply.StatusCode() == http.StatusNotFound && text == "job not found":
+		return core.Classify(core.ErrNotFound, errors.New(text))
+	case strings.Contains(text, "Enforcing job modify index") && strings.Contains(text, "already exists"):
+		return core.Classify(core.ErrExists, errors.New(text))
+	case strings.Contains(text, "Enforcing job modify index"):
+		return core.Classify(core.ErrConflict, errors.New(text))
+	case strings.Contains(text, "No cluster leader"):
+		return j.address.Unreachable(errors.New(text))
+	}
+	return j.address.Refused(reply.StatusCode(), text)
+}

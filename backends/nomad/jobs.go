@@ -1,0 +1,138 @@
+package nomad
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/nomad/api"
+	"golang.org/x/sync/errgroup"
+
+	"terraform-provider-workload/core"
+)
+
+func (j *Jobs) find(ctx context.Context, id core.ID) (*api.Job, error) {
+	job, _, err := j.client.Jobs().Info(id.Name, query(ctx, id.Namespace))
+	if err == nil && (job.ID == nil || len(job.TaskGroups) == 0 || len(job.TaskGroups[0].Tasks) == 0) {
+		err = errors.New("the reply does not describe a job")
+	}
+	return job, j.classify(err)
+}
+
+func (j *Jobs) allocations(ctx context.Context, id core.ID) ([]*api.AllocationListStub, error) {
+	allocations, _, err := j.client.Jobs().Allocations(id.Name, false, query(ctx, id.Namespace))
+	return allocations, j.classify(err)
+}
+
+// Read implements core.Backend.
+func (j *Jobs) Read(ctx context.Context, id core.ID) (*core.Observed, error) {
+	job, err := j.find(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	observed := j.observe(job)
+	if len(core.PublishedPorts(observed.Workload.Ports)) > 0 {
+		observed.Listeners, err = j.listeners(ctx, id)
+	}
+	return observed, err
+}
+
+// listeners reads each running allocation, as a job's list of them leaves the ports out.
+func (j *Jobs) listeners(ctx context.Context, id core.ID) ([]core.Listener, error) {
+	stubs, err := j.allocations(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	stubs = slices.DeleteFunc(stubs, func(stub *api.AllocationListStub) bool { return !isRunning(stub) })
+	found := make([][]core.Listener, len(stubs))
+	reads, ctx := errgroup.WithContext(ctx)
+	reads.SetLimit(4) // Ten resources at a time then stay under the server's 100 connections.
+	for i, stub := range stubs {
+		reads.Go(func() error {
+			allocation, _, err := j.client.Allocations().Info(stub.ID, query(ctx, id.Namespace))
+			if err == nil {
+				found[i] = listenersOf(allocation)
+			}
+			return j.classify(err)
+		})
+	}
+	err = reads.Wait()
+	return slices.Concat(found...), err
+}
+
+// Resolve implements core.Backend for a job's own ID, when that holds an "@".
+func (j *Jobs) Resolve(ctx context.Context, reference string) (core.ID, error) {
+	if !strings.Contains(reference, "@") || unreadableID.MatchString(reference) {
+		return core.ID{}, core.ErrNotFound
+	}
+	id := core.ID{Name: reference, Namespace: api.DefaultNamespace}
+	_, err := j.find(ctx, id)
+	return id, err
+}
+
+// Namespaces implements core.Backend.
+func (j *Jobs) Namespaces(ctx context.Context, name string) (namespaces []string, err error) {
+	options := query(ctx, api.AllNamespacesNamespace)
+	options.Prefix = name
+	listed, _, err := j.client.Jobs().List(options)
+	for _, job := range listed {
+		if job.ID == name {
+			namespaces = append(namespaces, job.Namespace)
+		}
+	}
+	return namespaces, j.classify(err)
+}
+
+// Create implements core.Backend.
+func (j *Jobs) Create(ctx context.Context, w core.Workload) (core.Deployment, error) {
+	job := newJob(w.ID())
+	j.write(job, w, core.Everything())
+	return j.register(ctx, w.ID(), job, nil)
+}
+
+// Update implements core.Backend.
+func (j *Jobs) Update(ctx context.Context, w core.Workload, changes core.Changes) (core.Deployment, error) {
+	previous, err := j.find(ctx, w.ID())
+	if err != nil {
+		return nil, err
+	}
+	job, err := core.Clone(previous)
+	if err != nil {
+		return nil, err
+	}
+	j.write(job, w, changes)
+	return j.register(ctx, w.ID(), job, previous)
+}
+
+// register writes a job, provided that the server still holds previous, or nothing if that is nil.
+func (j *Jobs) register(ctx context.Context, id core.ID, job, previous *api.Job) (core.Deployment, error) {
+	ctx, cancel := core.Uninterrupted(ctx)
+	defer cancel()
+	guard := &api.RegisterOptions{EnforceIndex: true, ModifyIndex: core.ValueOf(core.ValueOf(previous).JobModifyIndex)}
+	if _, _, err := j.client.Jobs().RegisterOpts(job, guard, write(ctx, id.Namespace)); err != nil {
+		return nil, j.classify(err)
+	}
+	// The reply's index is not the stored one when the server saw no change, so the job is read back.
+	stored, err := j.find(ctx, id)
+	return &rollout{jobs: j, id: id, job: stored, previous: previous}, err
+}
+
+// Delete implements core.Backend. A purge forgets allocations whose containers still run, so it comes last.
+func (j *Jobs) Delete(ctx context.Context, id core.ID) error {
+	deregister := func(options api.DeregisterOptions) error {
+		_, _, err := j.client.Jobs().DeregisterOpts(id.Name, &options, write(ctx, id.Namespace))
+		return j.classify(err)
+	}
+	if err := deregister(api.DeregisterOptions{}); err != nil {
+		return err
+	}
+	err := core.Poll(ctx, func() (bool, error) {
+		allocations, err := j.allocations(ctx, id)
+		return !slices.ContainsFunc(allocations, isAlive), err
+	})
+	if err != nil {
+		return err
+	}
+	return deregister(api.DeregisterOptions{Purge: true})
+}
