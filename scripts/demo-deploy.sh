@@ -4,6 +4,7 @@ set -euo pipefail
 # shellcheck source=scripts/common.sh
 . "$(dirname "$0")/common.sh"
 cli=$1 work=$2
+export TMPDIR=$work # a CLI that is cut short leaves its plugin socket there
 
 # Unique, so that the demo touches nothing that is already on the engine.
 namespace=demo-$RANDOM
