@@ -104,7 +104,8 @@ func (a *Abilities) canonicalChecks(written []HealthCheck, ports []Port) (checks
 		checks = append(checks, check)
 	}
 	slices.SortFunc(checks, func(a, b HealthCheck) int { return cmp.Compare(a.key(), b.key()) })
-	return checks
+	// The same check twice is one check, and Marathon stores it so.
+	return slices.CompactFunc(checks, func(a, b HealthCheck) bool { return a.key() == b.key() })
 }
 
 // minimalChecks writes canonical checks as a person would, next to the given port blocks.

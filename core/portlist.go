@@ -79,20 +79,24 @@ func (p Port) hostOffset() int {
 // compactPorts writes canonical ports as a person would: no defaults, and runs as ranges.
 func compactPorts(ports []Port) []Port {
 	var blocks []Port
-	for start := 0; start < len(ports); {
-		block := ports[start].minimal()
-		length := 1
-		for start+length < len(ports) && ports[start+length].minimal() == block.shifted(length) {
-			length++
+	// continued maps the port that would lengthen a block to that block.
+	continued := map[Port]int{}
+	for i, port := range ports {
+		port = port.minimal()
+		at, continues := continued[port]
+		delete(continued, port)
+		// A name belongs to one block, wherever its ports lie. Unnamed ports join only
+		// their neighbours, and two of them, such as 80 and 81, were more likely written apart.
+		if continues && port.Name == "" {
+			third := i+1 < len(ports) && ports[i+1].minimal() == port.shifted(1)
+			continues = at == len(blocks)-1 && (third || blocks[at].Container.size() > 1)
 		}
-		// Two unnamed neighbours, such as 80 and 81, were more likely written apart.
-		if length == 2 && block.Name == "" {
-			length = 1
+		if continues {
+			blocks[at].Container.Last, blocks[at].Host.Last = port.Container.Last, port.Host.Last
+		} else {
+			at, blocks = len(blocks), append(blocks, port)
 		}
-		last := block.shifted(length - 1)
-		block.Container.Last, block.Host.Last = last.Container.Last, last.Host.Last
-		blocks = append(blocks, block)
-		start += length
+		continued[port.shifted(1)] = at
 	}
 	return blocks
 }

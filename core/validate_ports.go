@@ -48,6 +48,9 @@ func (a *Abilities) validatePort(block Port, i int, unknown Unknowns, problems *
 			rule = portNames
 		}
 		rule.check(block.Name, "port name for a "+a.Noun, FieldPortName, i, problems)
+		if ref, _ := ParsePortRef(block.Name); ref.Name == "" {
+			problems.AddAt(FieldPortName, i, "%q would be read as another port's number. Put a letter in it, or leave it out.", block.Name)
+		}
 	}
 	switch {
 	case !block.Published() && (!block.Host.IsZero() || block.HostIP != "" || block.Mode == HostMode):

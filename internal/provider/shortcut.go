@@ -46,7 +46,7 @@ func (s shortcut) ValidateResourceConfig(ctx context.Context, req *tfprotov6.Val
 
 func (s shortcut) UpgradeResourceState(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
 	if r := s.resources[req.TypeName]; r != nil && req.RawState != nil && req.Version == body.SchemaVersion {
-		if state, err := req.RawState.Unmarshal(r.body().Type()); err == nil {
+		if state, err := req.RawState.Unmarshal(r.body().Type()); err == nil && r.body().HasEveryBlock(state) {
 			if upgraded, err := tfprotov6.NewDynamicValue(r.body().Type(), state); err == nil {
 				return &tfprotov6.UpgradeResourceStateResponse{UpgradedState: &upgraded}, nil
 			}

@@ -81,13 +81,28 @@ func (b *Body) Plan(config, prior tftypes.Value, outputs Outputs) tftypes.Value 
 func (b *Body) Path(problem core.Problem) path.Path {
 	block := problem.Field.Block()
 	at := path.Root(string(block))
-	if list, ok := b.typ.AttributeTypes[string(block)].(tftypes.List); ok && list.ElementType.Is(tftypes.Object{}) {
+	if b.isRepeatedBlock(string(block)) {
 		at = at.AtListIndex(problem.Index)
 	}
 	if block != problem.Field {
 		at = at.AtName(string(problem.Field[len(block)+1:]))
 	}
 	return at
+}
+
+// HasEveryBlock is false for a state from before a repeated block was added, where its list is null and not empty.
+func (b *Body) HasEveryBlock(state tftypes.Value) bool {
+	for name, value := range attributesOf(state) {
+		if value.IsNull() && b.isRepeatedBlock(name) {
+			return false
+		}
+	}
+	return true
+}
+
+func (b *Body) isRepeatedBlock(name string) bool {
+	list, ok := b.typ.AttributeTypes[name].(tftypes.List)
+	return ok && list.ElementType.Is(tftypes.Object{})
 }
 
 func (b *Body) withOutputs(values map[string]tftypes.Value, outputs Outputs) tftypes.Value {
