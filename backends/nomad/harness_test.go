@@ -1,0 +1,134 @@
+package nomad_test
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/hashicorp/nomad/api"
+
+	"terraform-provider-workload/core/conformance"
+	"terraform-provider-workload/internal/clitest"
+)
+
+const mebibyte = 1 << 20
+
+type harness struct {
+	client   *api.Client
+	registry string
+}
+
+func newHarness(t *testing.T) harness {
+	t.Helper()
+	client, err := api.NewClient(&api.Config{Address: clitest.NomadAddress(t)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(client.Close)
+	return harness{client, clitest.Registry(t)}
+}
+
+func (h harness) Traits() conformance.Traits {
+	return conformance.Traits{
+		ResourceType: "workload_nomad_job", Registry: h.registry,
+		Connection: conformance.Connection{
+			Address: h.client.Address(), Block: "nomad", Attribute: "address", Variable: "NOMAD_ADDR", Scheme: "http",
+			// An agent without ACLs accepts any token.
+			Credentials: map[string]string{"token": conformance.Secret},
+		},
+		Lacks:    []string{"port.host_ip", "port.mode", "health.command", "resources.cpus_reserved"},
+		Unstored: []string{"port.protocol"},
+		InPlace:  []string{"health", "restart", "rollout"},
+	}
+}
+
+func reading(ctx context.Context, id conformance.ID) *api.QueryOptions {
+	return (&api.QueryOptions{Namespace: cmp.Or(id.Namespace, api.DefaultNamespace)}).WithContext(ctx)
+}
+
+func writing(ctx context.Context, id conformance.ID) *api.WriteOptions {
+	return (&api.WriteOptions{Namespace: cmp.Or(id.Namespace, api.DefaultNamespace)}).WithContext(ctx)
+}
+
+func (h harness) Inspect(ctx context.Context, id conformance.ID) (*conformance.Held, error) {
+	job, _, err := h.client.Jobs().Info(id.Name, reading(ctx, id))
+	if refusal, ok := errors.AsType[api.UnexpectedResponseError](err); ok && refusal.StatusCode() == http.StatusNotFound {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	held, err := heldJob(job)
+	if err != nil {
+		return nil, err
+	}
+	allocations, _, err := h.client.Jobs().Allocations(id.Name, false, reading(ctx, id))
+	for _, allocation := range allocations {
+		for _, task := range allocation.TaskStates {
+			if task.State == "running" {
+				held.Instances = append(held.Instances, fmt.Sprint(allocation.ID, " after ", task.Restarts, " restarts"))
+			}
+		}
+	}
+	slices.Sort(held.Instances)
+	return held, err
+}
+
+func (h harness) CreateNamespace(ctx context.Context, name string) error {
+	_, err := h.client.Namespaces().Register(&api.Namespace{Name: name}, writing(ctx, conformance.ID{}))
+	return err
+}
+
+func (h harness) DeleteNamespace(ctx context.Context, name string) error {
+	_, err := h.client.Namespaces().Delete(name, writing(ctx, conformance.ID{}))
+	return err
+}
+
+func (h harness) Create(ctx context.Context, name string, foreign conformance.Foreign) error {
+	task := &api.Task{Name: "server", Driver: "docker", Env: foreign.Env, Config: map[string]any{
+		"image": foreign.Image, "ports": []string{"80"}, "dns_search_domains": []string{foreign.Unmodelled},
+	}}
+	job := &api.Job{ID: &name, TaskGroups: []*api.TaskGroup{{
+		Name: new("frontend"), Tasks: []*api.Task{task},
+		Networks: []*api.NetworkResource{{DynamicPorts: []api.Port{{Label: "80", To: 80}}}},
+		Update:   &api.UpdateStrategy{MinHealthyTime: new(2 * time.Second)},
+	}}}
+	_, _, err := h.client.Jobs().Register(job, writing(ctx, conformance.ID{}))
+	return err
+}
+
+func (h harness) Edit(ctx context.Context, id conformance.ID, edit conformance.Edit) error {
+	job, _, err := h.client.Jobs().Info(id.Name, reading(ctx, id))
+	if err != nil {
+		return err
+	}
+	task := job.TaskGroups[0].Tasks[0]
+	maps.Copy(task.Env, edit.Env)
+	maps.Copy(job.Meta, edit.Labels)
+	task.Resources.MemoryMB = new(int(edit.Memory / mebibyte))
+	_, _, err = h.client.Jobs().Register(job, writing(ctx, id))
+	return err
+}
+
+func (h harness) Scale(ctx context.Context, id conformance.ID, replicas int) error {
+	job, _, err := h.client.Jobs().Info(id.Name, reading(ctx, id))
+	if err == nil {
+		_, _, err = h.client.Jobs().Scale(id.Name, *job.TaskGroups[0].Name, &replicas, "", false, nil, writing(ctx, id))
+	}
+	return err
+}
+
+func (h harness) Stop(ctx context.Context, id conformance.ID) error {
+	_, _, err := h.client.Jobs().Deregister(id.Name, false, writing(ctx, id))
+	return err
+}
+
+func (h harness) Delete(ctx context.Context, id conformance.ID) error {
+	_, _, err := h.client.Jobs().Deregister(id.Name, true, writing(ctx, id))
+	return err
+}
