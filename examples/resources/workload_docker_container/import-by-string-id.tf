@@ -1,0 +1,4 @@
+import {
+  to = workload_docker_container.web
+  id = "web@shop"
+}

@@ -1,0 +1,4 @@
+import {
+  to = workload_marathon_app.web
+  id = "web@shop/eu"
+}

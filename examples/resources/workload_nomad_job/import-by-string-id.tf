@@ -1,0 +1,4 @@
+import {
+  to = workload_nomad_job.web
+  id = "web@shop"
+}
