@@ -16,6 +16,7 @@ linters:
           files:
             - "**/core/**"
             - "!**/core/conformance/**"
+            - "!$test"
           deny:
             - pkg: github.com/hashicorp/terraform
               desc: core knows nothing of Terraform

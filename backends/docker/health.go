@@ -27,7 +27,8 @@ const (
 	tcpScript = `if command -v nc >/dev/null; then nc -w 1 127.0.0.1 "$1" </dev/null >/dev/null; ` +
 		`elif command -v bash >/dev/null; then bash -c ': </dev/tcp/127.0.0.1/"$0"' "$1"; ` +
 		`elif command -v curl >/dev/null; then curl -s -m 1 --noproxy '*' -o /dev/null "http://127.0.0.1:$1"; [ $? -ne 7 ]; ` +
-		`elif command -v wget >/dev/null; then ! http_proxy= LC_ALL=C wget -T 1 -O /dev/null "http://127.0.0.1:$1" 2>&1 | grep -q refused; ` +
+		`elif command -v wget >/dev/null; then said=$(http_proxy= LC_ALL=C wget -O /dev/null "http://127.0.0.1:$1" 2>&1) || ` +
+		`case $said in *connected*|*HTTP/*|*header*|*response*) ;; *) false;; esac; ` +
 		`else echo "a tcp check needs nc, bash, curl or wget in the image, and it has none: use health.command"; exit 1; ` +
 		`fi || { echo "nothing accepts connections on port $1"; exit 1; }`
 )

@@ -3,7 +3,6 @@ package marathon
 import (
 	"net/http/httptest"
 	"testing"
-	"time"
 
 	"pgregory.net/rapid"
 
@@ -12,13 +11,15 @@ import (
 	"terraform-provider-workload/core/coretest"
 )
 
-// frozenCluster is a simulator that stores and validates, but launches nothing.
-func frozenCluster(t interface {
+// test is what testing.T and rapid.T have in common.
+type test interface {
 	Cleanup(func())
 	Fatal(...any)
-},
-) *Apps {
-	cluster := simulator.New(simulator.Options{Tick: time.Hour})
+}
+
+// stuckCluster is a simulator that stores and validates, but on which no task ever starts.
+func stuckCluster(t test) *Apps {
+	cluster := simulator.New(simulator.Options{Outcome: func(simulator.Launch) simulator.Outcome { return simulator.Outcome{LaunchError: "no"} }})
 	server := httptest.NewServer(cluster)
 	t.Cleanup(func() { server.Close(); cluster.Close() })
 	apps, err := Connect(Config{URL: server.URL})
@@ -30,7 +31,7 @@ func frozenCluster(t interface {
 
 func TestTranslationIsLossless(t *testing.T) {
 	coretest.RoundTrip(t, Abilities(), func(t *rapid.T, id core.ID) coretest.Store {
-		apps, held := frozenCluster(t), newApp(id)
+		apps, held := stuckCluster(t), newApp(id)
 		return func(w core.Workload, changes core.Changes) *core.Observed {
 			err := write(held, w, changes)
 			if err == nil {

@@ -1,0 +1,123 @@
+package marathon
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"math"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"terraform-provider-workload/core"
+)
+
+func TestAStrategyExchangesExactlyTheParallelism(t *testing.T) {
+	for instances := 1; instances <= 200; instances++ {
+		for parallelism := 1; parallelism <= instances; parallelism++ {
+			// This is Marathon's arithmetic for a rolling restart.
+			n := float64(instances)
+			stopped := instances - int(math.Ceil(n*strategyFor(core.StopFirst, parallelism, instances).MinimumHealthCapacity))
+			extra := int(n*(1+strategyFor(core.StartFirst, parallelism, instances).MaximumOverCapacity)) - instances
+			if stopped != parallelism || extra != parallelism {
+				t.Fatalf("%d of %d: stops %d first, or starts %d first", parallelism, instances, stopped, extra)
+			}
+		}
+	}
+}
+
+func TestAServerBefore15IsRefusedBeforeAnyWrite(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method != http.MethodGet {
+			t.Errorf("%s %s", r.Method, r.URL)
+		}
+		_, _ = w.Write([]byte(`{"version":"1.4.13"}`))
+	}))
+	defer server.Close()
+	apps, err := Connect(Config{URL: server.URL})
+	if err == nil {
+		_, err = apps.Create(t.Context(), Abilities().Canonical(core.Workload{Name: "web", Image: "nginx"}))
+	}
+	if err == nil || !strings.Contains(err.Error(), "1.5 or later") {
+		t.Errorf("got %v", err)
+	}
+}
+
+// retry repeats an update, as the core would, until the deployment in its way is listed.
+func retry(t *testing.T, apps *Apps, w core.Workload, changes ...core.Change) error {
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	return core.Poll(ctx, func() (bool, error) {
+		_, err := apps.Update(ctx, w, append(changes, core.Retry))
+		if errors.Is(err, core.ErrConflict) {
+			return false, nil
+		}
+		return true, err
+	})
+}
+
+func TestAnUpdateDoesNotForceSomeoneElsesDeployment(t *testing.T) {
+	apps, w := stuckCluster(t), Abilities().Canonical(core.Workload{Name: "web", Image: "nginx:1"})
+	if _, err := apps.Create(t.Context(), w); err != nil {
+		t.Fatal(err)
+	}
+	w.Image = "nginx:2"
+	change := core.Change{Field: core.FieldImage, Effect: core.Restart}
+	if _, err := apps.Update(t.Context(), w, core.Changes{change}); !errors.Is(err, core.ErrConflict) {
+		t.Errorf("an update got %v", err)
+	}
+	if err := retry(t, apps, w, change); err != nil {
+		t.Errorf("a retry got %v", err)
+	}
+}
+
+// Public app definitions, when they are beside the checkout, try the translation on what we did not write.
+func TestPublicAppsChangeOnlyInWhatWasEdited(t *testing.T) {
+	files, _ := filepath.Glob("../../../shared/data/marathon/apps/app-*.json")
+	if len(files) == 0 {
+		t.Skip("the public definitions are not here")
+	}
+	imported := 0
+	for _, file := range files {
+		var definition document
+		text, err := os.ReadFile(file)
+		if err = errors.Join(err, json.Unmarshal(text, &definition)); err != nil {
+			t.Fatal(err)
+		}
+		apps, id := stuckCluster(t), core.ID{Name: "public"}
+		if _, err := apps.replace(t.Context(), id, definition, false); err != nil {
+			continue // Marathon would refuse it.
+		}
+		w, _, err := core.Lifecycle{Abilities: Abilities(), Backend: apps}.Import(t.Context(), id.Name)
+		if err != nil {
+			if !strings.Contains(err.Error(), "bare command") {
+				t.Errorf("%s: %v", file, err)
+			}
+			continue
+		}
+		imported++
+
+		before, _ := apps.find(t.Context(), id)
+		w.Image = "edited:1"
+		// Writing the others back as they were read must change nothing.
+		edit := core.Changes{{Field: core.FieldImage}, {Field: core.FieldEnv}, {Field: core.FieldLabels}, {Field: core.FieldCommand}}
+		if err := retry(t, apps, Abilities().Canonical(w), edit...); err != nil {
+			t.Errorf("%s: %v", file, err)
+		}
+		after, _ := apps.find(t.Context(), id)
+		before.document.child("container").child("docker")["image"] = "edited:1"
+		delete(after.document.child("labels"), core.AttemptLabel)
+		if diff := cmp.Diff(before.document, after.document); diff != "" {
+			t.Errorf("%s (-before +after):\n%s", file, diff)
+		}
+	}
+	if t.Logf("%d of %d imported", imported, len(files)); imported == 0 {
+		t.Error("none was imported")
+	}
+}
