@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/containerd/errdefs"
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/filters"
 	"github.com/docker/go-connections/nat"
@@ -34,16 +36,19 @@ func (h containerHarness) family(ctx context.Context, id conformance.ID) ([]cont
 
 func (h containerHarness) Inspect(ctx context.Context, id conformance.ID) (*conformance.Held, error) {
 	family, err := h.family(ctx, id)
-	if err != nil || len(family) == 0 {
+	if err != nil {
 		return nil, err
 	}
 	var held *conformance.Held
-	var instances []string
+	var names, instances []string
 	for _, member := range family {
 		inspected, err := h.client.ContainerInspect(ctx, member.ID)
-		if err != nil {
+		if errdefs.IsNotFound(err) {
+			continue // The list includes containers that are half made or half removed.
+		} else if err != nil {
 			return nil, err
 		}
+		names = append(names, inspected.Name)
 		if inspected.State.Running {
 			instances = append(instances, inspected.ID+" since "+inspected.State.StartedAt)
 		}
@@ -51,8 +56,10 @@ func (h containerHarness) Inspect(ctx context.Context, id conformance.ID) (*conf
 			held = heldContainer(inspected)
 		}
 	}
-	if held == nil {
-		return nil, errors.New("the container is gone, but has left " + family[0].Names[0] + " behind")
+	if len(names) == 0 {
+		return nil, nil
+	} else if held == nil {
+		return nil, fmt.Errorf("the container is gone, but has left %v behind", names)
 	}
 	held.Instances = slices.Sorted(slices.Values(instances))
 	return held, nil

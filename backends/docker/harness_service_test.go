@@ -20,6 +20,7 @@ func (h serviceHarness) Traits() conformance.Traits {
 	traits.Lacks = []string{"port.host_ip"}
 	traits.Unstored = []string{"pull"}
 	traits.InPlace = []string{"pull", "labels", "port.name", "rollout"}
+	traits.NoRoom = "insufficient resources"
 	traits.StopsByScaling = true
 	return traits
 }

@@ -16,7 +16,7 @@ type storedApp struct {
 	Env, Labels    map[string]string
 	Instances      int
 	CPUs, Mem      float64
-	BackoffSeconds time.Duration
+	BackoffSeconds int
 	Container      struct {
 		Docker struct {
 			Image          string
@@ -32,12 +32,14 @@ type storedApp struct {
 	HealthChecks []struct {
 		Protocol, Path                                      string
 		Command                                             struct{ Value string }
-		IntervalSeconds, TimeoutSeconds, GracePeriodSeconds time.Duration
+		IntervalSeconds, TimeoutSeconds, GracePeriodSeconds int
 		MaxConsecutiveFailures                              int
 	}
 	UpgradeStrategy struct{ MinimumHealthCapacity, MaximumOverCapacity float64 }
 	Tasks           []struct{ ID, State string }
 }
+
+func seconds(count int) time.Duration { return time.Duration(count) * time.Second }
 
 func (a storedApp) held() *conformance.Held {
 	docker := a.Container.Docker
@@ -46,7 +48,7 @@ func (a storedApp) held() *conformance.Held {
 		Image: docker.Image, AlwaysPulls: docker.ForcePullImage, Process: a.Args, Env: a.Env, Labels: a.Labels,
 		Ports: a.ports(), Health: a.health(), Rollout: a.rollout(),
 		Resources: conformance.Resources{CPUs: a.CPUs, Memory: int64(a.Mem * mebibyte)},
-		Restart:   conformance.Restart{Delay: a.BackoffSeconds * time.Second},
+		Restart:   conformance.Restart{Delay: seconds(a.BackoffSeconds)},
 	}
 	if a.Cmd != "" {
 		held.Process = []string{"/bin/sh", "-c", a.Cmd}
@@ -86,8 +88,8 @@ func (a storedApp) health() conformance.Health {
 	check := a.HealthChecks[0]
 	return conformance.Health{
 		Probe:    strings.Join([]string{strings.ToLower(check.Protocol), check.Path, check.Command.Value}, " "),
-		Interval: check.IntervalSeconds * time.Second, Timeout: check.TimeoutSeconds * time.Second,
-		StartPeriod: check.GracePeriodSeconds * time.Second, Retries: check.MaxConsecutiveFailures,
+		Interval: seconds(check.IntervalSeconds), Timeout: seconds(check.TimeoutSeconds),
+		StartPeriod: seconds(check.GracePeriodSeconds), Retries: check.MaxConsecutiveFailures,
 	}
 }
 

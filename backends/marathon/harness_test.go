@@ -65,6 +65,7 @@ func (h harness) Traits() conformance.Traits {
 		},
 		Lacks:          []string{"port.host_ip", "port.mode", "resources.cpus_reserved", "resources.memory_reserved", "restart.attempts", "restart.window"},
 		Unstored:       []string{"rollout.min_healthy_time", "rollout.rollback"},
+		NoRoom:         "memory",
 		StopsByScaling: true, OrderedPorts: true, AlwaysRestarts: true, Simulated: true,
 	}
 }

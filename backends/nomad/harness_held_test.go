@@ -65,7 +65,6 @@ func heldHealth(group *api.TaskGroup) (health conformance.Health) {
 			if restart := check.CheckRestart; restart != nil {
 				health.Retries, health.StartPeriod = restart.Limit, *restart.Grace
 			}
-			return health
 		}
 	}
 	return health

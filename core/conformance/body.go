@@ -72,10 +72,14 @@ var (
 	// neverHealthy keeps an apply waiting, as its failures do not count yet.
 	neverHealthy = httpPort.with(quickCheck, body{"health.http": quote(MissingPath), "health.start_period": `"4m"`})
 	// crashing must stay up for longer than a busy machine takes to notice that it has not.
-	crashing = body{"shell": `"echo last words $((6 * 7)); exit 17"`, "restart.delay": `"1s"`, "rollout.min_healthy_time": `"30s"`}
+	crashing = body{"shell": quote(crash), "restart.delay": `"1s"`, "rollout.min_healthy_time": `"30s"`}
 )
 
-// serve is a script that does what the lab's images do.
-const serve = "exec httpd -f -p 80 -h /www"
+const (
+	// serve is a script that does what the lab's images do.
+	serve = "exec httpd -f -p 80 -h /www"
+	// crash computes its last words, so that an error which only quotes the script lacks them.
+	crash = "echo last words $((6 * 7)); exit 17"
+)
 
 const mebibyte = int64(1 << 20)

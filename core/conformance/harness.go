@@ -46,6 +46,9 @@ type Traits struct {
 	// InPlace lists the attributes and blocks that the backend can set and change without a restart.
 	InPlace []string
 
+	// NoRoom is a pattern for the scheduler's reason when no node has enough memory.
+	NoRoom string
+
 	// SingleInstance is set where a workload is one instance on one host, with no scheduler.
 	SingleInstance bool
 	// StopsByScaling is set where a stopped workload is one with a count of 0.
@@ -115,7 +118,7 @@ type Port struct {
 	Protocol, HostIP, Mode string
 }
 
-// Health is a workload's first check.
+// Health is a workload's check. No case gives it two.
 type Health struct {
 	// Probe holds the check's kind in lower case, and its path or command, among any other text.
 	Probe                          string

@@ -12,6 +12,7 @@ func secondPlanCases() []testCase {
 		{name: "MinimalBodyPlansEmpty", run: minimalBodyPlansEmpty},
 		{name: "FullBodyPlansEmpty", run: fullBodyPlansEmpty},
 		{name: "PortsOfEveryKindPlanEmpty", run: portsPlanEmpty},
+		{name: "CheckOnAnUnpublishedPortPlansEmpty", run: unpublishedCheckPlansEmpty},
 	}
 }
 
@@ -65,6 +66,15 @@ func portsPlanEmpty(f *fixture) {
 	}
 	f.expectMatch(fmt.Sprint(endpoints["80"]), fmt.Sprintf(`:%d\]$`, fixed))
 	f.expectAnswers("80", f.page("1"))
+	f.ExpectEmptyPlan()
+	f.elsewhere().adopt(f.importID())
+}
+
+func unpublishedCheckPlansEmpty(f *fixture) {
+	held := f.deploy(quickCheck, body{"health.port": "80"})
+	f.expectMentions(held.Health.Probe, "http")
+	expect(f, "published ports", held.Ports, nil)
+	expect(f, "endpoints", f.state().Endpoints, nil)
 	f.ExpectEmptyPlan()
 	f.elsewhere().adopt(f.importID())
 }

@@ -1,18 +1,17 @@
 package conformance
 
-import (
-	"regexp"
-	"strings"
-)
+import "regexp"
 
 // Rule 5: success means running.
 func failureCases(traits Traits) []testCase {
 	return []testCase{
 		{name: "CrashGivesExitCodeAndLogThenIsReplaced", run: crashIsExplainedAndReplaced},
+		{name: "ExitWithinMinHealthyTimeFails", run: lateExitFails, omit: traits.Simulated},
 		{name: "MissingImageIsNamed", run: missingImageIsNamed},
 		{name: "FailingCheckIsNamed", run: failingCheckIsNamed},
 		{name: "ImageWithNoToolForTheCheckIsExplained", run: missingToolIsExplained, omit: !traits.ChecksInsideImage},
-		{name: "LackOfRoomIsExplained", run: lackOfRoomIsExplained, omit: traits.SingleInstance},
+		{name: "LackOfRoomEndsTheWait", run: lackOfRoomEndsTheWait, omit: traits.SingleInstance},
+		{name: "LackOfRoomIsExplainedAtTheTimeout", run: lackOfRoomTimesOut, omit: traits.SingleInstance},
 		{name: "TimeoutNamesItsSetting", run: timeoutNamesItsSetting},
 		{name: "WaitFalseReturnsBeforeHealth", run: waitFalseReturnsEarly},
 	}
@@ -54,6 +53,10 @@ func crashIsExplainedAndReplaced(f *fixture) {
 	f.expectReplacement()
 }
 
+func lateExitFails(f *fixture) {
+	f.expectCrashReport(f.createFails(crashing, body{"shell": quote("sleep 3; " + crash)}))
+}
+
 func missingImageIsNamed(f *fixture) {
 	f.expectMentions(f.createFails(f.running("absent:1"), body{"restart.delay": `"1s"`}), "lab/absent")
 	f.Destroy()
@@ -72,16 +75,21 @@ func missingToolIsExplained(f *fixture) {
 	f.expectMentions(f.createFails(failingCheck, f.running("bare:1")), "wget", "curl")
 }
 
-func lackOfRoomIsExplained(f *fixture) {
-	errors := f.createFails(body{"resources.memory": `"900GiB"`, "resources.memory_reserved": `"900GiB"`, "timeouts.create": `"10s"`})
-	f.expectMatch(errors, "memory|insufficient resources")
+var tooLarge = body{"resources.memory": `"900GiB"`, "resources.memory_reserved": `"900GiB"`}
+
+func lackOfRoomEndsTheWait(f *fixture) {
+	f.expectMatch(f.createFails(tooLarge), f.traits.NoRoom)
 	f.Destroy()
 	f.expectGone()
 }
 
+func lackOfRoomTimesOut(f *fixture) {
+	f.expectMatch(f.createFails(tooLarge, body{"timeouts.create": `"10s"`}), "timed out after 10s.*("+f.traits.NoRoom+")")
+}
+
 func timeoutNamesItsSetting(f *fixture) {
 	errors := f.createFails(neverHealthy, body{"timeouts.create": `"5s"`})
-	f.expectMentions(strings.ToLower(errors), "timed out after 5s", "timeouts.create")
+	f.expectMatch(errors, `timed out after 5s.*timeouts\.create`)
 }
 
 func waitFalseReturnsEarly(f *fixture) {

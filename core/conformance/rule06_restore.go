@@ -12,6 +12,7 @@ func restoreCases() []testCase {
 	return []testCase{
 		{name: "CrashingUpdateIsUndone", run: crashingUpdateIsUndone},
 		{name: "UpdateOnAFixedPortIsUndone", run: fixedPortUpdateIsUndone},
+		{name: "UpdateThatTimesOutIsUndone", run: slowUpdateIsUndone},
 		{name: "UpdateWithoutRollbackIsPlannedAgain", run: updateWithoutRollbackIsPlannedAgain},
 		{name: "InterruptedCreateIsKeptTrackOf", run: interruptedCreateIsTainted},
 		{name: "InterruptedUpdateIsUndone", run: interruptedUpdateIsUndone},
@@ -59,6 +60,13 @@ func fixedPortUpdateIsUndone(f *fixture) {
 	f.ExpectEmptyPlan()
 }
 
+func slowUpdateIsUndone(f *fixture) {
+	old := f.deploy(httpPort)
+	f.write(neverHealthy, f.running("web:2"), body{"timeouts.update": `"5s"`})
+	f.expectMatch(f.ApplyFails(), `timed out after 5s.*timeouts\.update`)
+	f.expectRestored(old)
+}
+
 func updateWithoutRollbackIsPlannedAgain(f *fixture) {
 	base := httpPort.with(body{"rollout.rollback": "false"})
 	f.deploy(base)
@@ -67,8 +75,10 @@ func updateWithoutRollbackIsPlannedAgain(f *fixture) {
 	expect(f, "image", f.held().Image, f.image("web:2"))
 
 	// The backend now holds what the configuration says, but it has never run.
-	plan, _ := f.planTo(update)
-	f.expectMentions(plan.Text, "revision")
+	_, change := f.planTo(update)
+	expect(f, "revision is known", change.Known("revision"), false)
+	f.expectCrashReport(f.ApplyFails())
+
 	f.deploy(base, f.running("web:2"))
 	f.expectAnswers("http", f.page("2"))
 	f.ExpectEmptyPlan()

@@ -3,6 +3,7 @@ package clitest
 import (
 	"bytes"
 	"context"
+	"errors"
 	"os"
 	"os/exec"
 	"slices"
@@ -41,8 +42,8 @@ func (f *Folder) start(args ...string) *process {
 	}
 	go func() {
 		defer close(p.done)
-		if _ = p.Wait(); ctx.Err() != nil {
-			f.t.Errorf("%s was stopped: %v", p, ctx.Err())
+		if _ = p.Wait(); errors.Is(ctx.Err(), context.DeadlineExceeded) {
+			f.t.Errorf("%s was still running after %s", p, commandTimeout)
 		}
 	}()
 	f.t.Cleanup(func() { cancel(); <-p.done })
