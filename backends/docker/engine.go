@@ -17,6 +17,7 @@ import (
 	dockercontext "github.com/docker/cli/cli/context/docker"
 	"github.com/docker/cli/cli/context/store"
 	"github.com/docker/cli/opts"
+	"github.com/docker/docker/api/types/system"
 	"github.com/docker/docker/client"
 
 	"terraform-provider-workload/core"
@@ -26,6 +27,7 @@ import (
 type Config struct {
 	Host    string
 	Context string
+	Logins  []Login
 }
 
 // Engine is a connection to one Docker Engine.
@@ -33,8 +35,11 @@ type Engine struct {
 	client  *client.Client
 	address core.Address
 	// host is where the engine's published ports answer.
-	host      string
-	cliConfig *configfile.ConfigFile
+	host     string
+	keychain *keychain
+
+	systemInfo remembered[system.Info]
+	negotiated remembered[string]
 	// images caches each image ID's settings, which never change.
 	images sync.Map
 }
@@ -53,7 +58,7 @@ func Connect(settings Config) (*Engine, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the Docker address from %s is not a URL: %w", source, errors.Unwrap(err))
 	}
-	engine := &Engine{address: core.Address{Service: "Docker", Value: endpoint.Host, Source: source}, host: "127.0.0.1", cliConfig: cliConfig}
+	engine := &Engine{address: core.Address{Service: "Docker", Value: endpoint.Host, Source: source}, host: "127.0.0.1", keychain: newKeychain(settings.Logins, cliConfig)}
 	if location.Scheme == "tcp" || location.Scheme == "ssh" {
 		engine.host = location.Hostname()
 	}

@@ -8,10 +8,8 @@ import (
 	"io"
 
 	"github.com/containerd/errdefs"
-	"github.com/distribution/reference"
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/image"
-	"github.com/docker/docker/api/types/registry"
 	"github.com/docker/docker/client"
 	"github.com/docker/docker/pkg/jsonmessage"
 
@@ -37,25 +35,6 @@ func (e *Engine) pull(ctx context.Context, name core.Image) error {
 		return fmt.Errorf("cannot pull the image %s: %s", name, engineMessage(err))
 	}
 	return nil
-}
-
-func (e *Engine) registryAuth(name core.Image) (string, error) {
-	named, err := reference.ParseNormalizedNamed(string(name))
-	if err != nil {
-		return "", nil //nolint:nilerr // An image ID has no registry.
-	}
-	server := reference.Domain(named)
-	if server == "docker.io" {
-		server = "https://index.docker.io/v1/" // The key that `docker login` files Docker Hub under.
-	}
-	stored, err := e.cliConfig.GetAuthConfig(server)
-	if err != nil {
-		return "", fmt.Errorf("cannot get the credentials for %s: %w", server, err)
-	}
-	if stored.Username == "" && stored.IdentityToken == "" && stored.RegistryToken == "" {
-		return "", nil
-	}
-	return registry.EncodeAuthConfig(registry.AuthConfig(stored))
 }
 
 // imageConfig returns the settings that an image gives its containers, or nil when the image is gone.

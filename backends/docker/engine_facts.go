@@ -1,0 +1,65 @@
+package docker
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"sync"
+
+	"github.com/docker/docker/api/types/system"
+	"github.com/docker/docker/api/types/versions"
+	"github.com/docker/docker/client"
+
+	"terraform-provider-workload/core"
+)
+
+// remembered holds the first answer that was not an error.
+type remembered[T any] struct {
+	mutex sync.Mutex
+	value T
+	known bool
+}
+
+func (r *remembered[T]) get(fetch func() (T, error)) (_ T, err error) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if !r.known {
+		r.value, err = fetch()
+		r.known = err == nil
+	}
+	return r.value, err
+}
+
+// info returns what the engine says of itself, asking once.
+func (e *Engine) info(ctx context.Context) (system.Info, error) {
+	return e.systemInfo.get(func() (system.Info, error) {
+		info, err := e.client.Info(ctx)
+		return info, e.classify(err)
+	})
+}
+
+// apiVersion returns the API version that requests use.
+func (e *Engine) apiVersion(ctx context.Context) (string, error) {
+	return e.negotiated.get(func() (string, error) {
+		// The client's own negotiation hides a failure, and then claims its newest version.
+		ping, err := e.client.Ping(ctx)
+		if err != nil {
+			return "", e.classify(err)
+		}
+		e.client.NegotiateAPIVersionPing(ping)
+		return e.client.ClientVersion(), nil
+	})
+}
+
+// requireAPI refuses a setting that an engine below the version would silently ignore.
+func (e *Engine) requireAPI(ctx context.Context, version string, setting core.Field) error {
+	spoken, err := e.apiVersion(ctx)
+	if err != nil || !versions.LessThan(spoken, version) {
+		return err
+	}
+	remedy := "Upgrade the engine"
+	if os.Getenv(client.EnvOverrideAPIVersion) != "" {
+		remedy = "Unset " + client.EnvOverrideAPIVersion + ", which fixes that version"
+	}
+	return fmt.Errorf("the setting %s needs Docker API %s, but the connection to %s uses API %s\n\n%s, or remove the setting", setting, version, e.address, spoken, remedy)
+}
