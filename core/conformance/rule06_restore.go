@@ -71,8 +71,11 @@ func updateWithoutRollbackIsPlannedAgain(f *fixture) {
 	base := httpPort.with(body{"rollout.rollback": "false"})
 	f.deploy(base)
 	f.write(base, f.running("web:2"), crashing)
-	f.expectCrashReport(f.ApplyFails())
-	expect(f, "image", f.held().Image, f.image("web:2"))
+	report := f.ApplyFails()
+	f.expectCrashReport(report)
+	if image := f.held().Image; image != f.image("web:2") {
+		f.t.Fatalf("the backend holds %s, not the new version, after:\n%s", image, report)
+	}
 
 	// The backend now holds what the configuration says, but it has never run.
 	_, change := f.planTo(update)
