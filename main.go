@@ -24,7 +24,9 @@ func main() {
 	}
 	provider.TuneProcess()
 	server := func() tfprotov6.ProviderServer { return provider.NewServer(version) }
-	if err := tf6server.Serve(provider.Address, server, options...); err != nil {
+	err := tf6server.Serve(provider.Address, server, options...)
+	provider.CloseConnections()
+	if err != nil {
 		log.Fatal(err)
 	}
 }

@@ -61,6 +61,10 @@ enter() {
   unset "${!DOCKER_@}" "${!NOMAD_@}" {http,https,all,no}_proxy {HTTP,HTTPS,ALL,NO}_PROXY
   export LAB_DOCKER_HOST=unix://$dir/docker.sock LAB_NOMAD_ADDR=http://127.0.0.1:4646 LAB_REGISTRY=127.0.0.1:5000
   export LAB_TERRAFORM=$dir/bin/terraform LAB_TOFU=$dir/bin/tofu CHECKPOINT_DISABLE=1 PATH=$dir/bin:$PATH
+  if [ -d "$dir/access" ]; then
+    export LAB_ACCESS=$dir/access LAB_PRIVATE_REGISTRY=127.0.0.1:5001
+    export LAB_DOCKER_TLS_HOST=tcp://127.0.0.1:2376 LAB_DOCKER_SSH_HOST=ssh://root@127.0.0.1:2222
+  fi
   export DOCKER_HOST=$LAB_DOCKER_HOST DOCKER_CONFIG=$dir/docker-config NOMAD_ADDR=$LAB_NOMAD_ADDR
   exec nsenter --target "$pid" --net --mount --pid env --chdir "$PWD" -- "$@"
 }
@@ -69,6 +73,7 @@ up() {
   local tool path
   "$repo/lab/packages.sh"
   mkdir -p "$dir/bin"
+  mkdir -m 700 "$dir/access"
   for tool in nomad terraform tofu; do
     path=$("$repo/scripts/tool.sh" "$tool")
     ln -s "$path" "$dir/bin/$tool"

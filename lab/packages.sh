@@ -9,7 +9,7 @@ installed() { [ "$(dpkg-query --show --showformat '${db:Status-Status}' "$1" 2>/
 missing=()
 # Any engine's binaries will do, and docker.io would conflict with Docker's own packages.
 have dockerd || missing+=(docker.io)
-for package in docker-registry busybox-static containernetworking-plugins iptables iproute2 curl; do
+for package in docker-registry busybox-static containernetworking-plugins iptables iproute2 curl openssh-server openssl; do
   installed "$package" || missing+=("$package")
 done
 [ ${#missing[@]} -gt 0 ] || have docker || missing+=(docker.io)
@@ -22,7 +22,7 @@ quietly apt-get update
 if ! have docker && apt-cache show docker-cli >/dev/null 2>&1; then missing+=(docker-cli); fi
 
 new_units=()
-for unit in docker.service docker.socket containerd.service docker-registry.service; do
+for unit in docker.service docker.socket containerd.service docker-registry.service ssh.service ssh.socket; do
   [ -e "/lib/systemd/system/$unit" ] || new_units+=("$unit")
 done
 

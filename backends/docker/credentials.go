@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -26,8 +27,8 @@ type Login struct {
 // dockerHub is the key that `docker login` files Docker Hub under, and that the engine expects.
 const dockerHub = "https://index.docker.io/v1/"
 
-// RegistryKey gives every spelling of a registry's address one form.
-func RegistryKey(address string) string {
+// registryKey gives every spelling of a registry's address one form.
+func registryKey(address string) string {
 	host := credentials.ConvertToHostname(strings.ToLower(strings.TrimSpace(address)))
 	switch host {
 	case "docker.io", "index.docker.io", "registry-1.docker.io", "registry.hub.docker.com", "hub.docker.com":
@@ -35,6 +36,23 @@ func RegistryKey(address string) string {
 	}
 	return host
 }
+
+func checkLogins(logins []Login) error {
+	seen := map[string]bool{}
+	for i, login := range logins {
+		key := registryKey(login.Address)
+		if key != dockerHub && !registryDomain().MatchString(key) {
+			return fmt.Errorf(`docker.registry[%d].address must be a registry's host name, such as "ghcr.io" or "registry.example.com:5000"`, i)
+		}
+		if seen[key] {
+			return fmt.Errorf("two docker.registry blocks are for %s; a registry takes one login, so remove one", key)
+		}
+		seen[key] = true
+	}
+	return nil
+}
+
+var registryDomain = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^(?:" + reference.DomainRegexp.String() + ")$") })
 
 // keychain finds registry credentials on this machine, wherever the engine is.
 type keychain struct {
@@ -55,7 +73,7 @@ func newKeychain(logins []Login, file *configfile.ConfigFile) *keychain {
 
 // Credentials returns the login for a registry, or the zero value when there is none.
 func (e *Engine) Credentials(registryHost string) (registry.AuthConfig, error) {
-	key := RegistryKey(registryHost)
+	key := registryKey(registryHost)
 	lookup, _ := e.keychain.lookups.LoadOrStore(key, sync.OnceValues(func() (registry.AuthConfig, error) { return e.keychain.find(key) }))
 	return lookup.(func() (registry.AuthConfig, error))()
 }
@@ -95,7 +113,7 @@ func (e *Engine) registryAuth(name core.Image) (string, error) {
 
 func (k *keychain) find(key string) (registry.AuthConfig, error) {
 	for _, login := range k.logins {
-		if RegistryKey(login.Address) == key {
+		if registryKey(login.Address) == key {
 			return registry.AuthConfig{ServerAddress: key, Username: login.Username, Password: login.Password}, nil
 		}
 	}
@@ -121,7 +139,7 @@ func spelling[V any](section map[string]V, key string) string {
 	}
 	for _, address := range slices.Sorted(maps.Keys(section)) {
 		// Docker Hub's login also files its OAuth tokens here, under longer paths.
-		if RegistryKey(address) == key && !strings.HasSuffix(address, "-token") {
+		if registryKey(address) == key && !strings.HasSuffix(address, "-token") {
 			return address
 		}
 	}

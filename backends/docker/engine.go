@@ -4,31 +4,17 @@ package docker
 
 import (
 	"cmp"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net/url"
-	"os"
-	"path/filepath"
 	"sync"
 
-	"github.com/docker/cli/cli/config"
-	"github.com/docker/cli/cli/config/configfile"
-	clicontext "github.com/docker/cli/cli/context"
-	dockercontext "github.com/docker/cli/cli/context/docker"
-	"github.com/docker/cli/cli/context/store"
-	"github.com/docker/cli/opts"
 	"github.com/docker/docker/api/types/system"
 	"github.com/docker/docker/client"
 
 	"terraform-provider-workload/core"
 )
-
-// Config is the provider's docker block.
-type Config struct {
-	Host    string
-	Context string
-	Logins  []Login
-}
 
 // Engine is a connection to one Docker Engine.
 type Engine struct {
@@ -37,6 +23,9 @@ type Engine struct {
 	// host is where the engine's published ports answer.
 	host     string
 	keychain *keychain
+	// At most one of tls and ssh is set.
+	tls *tls.Config
+	ssh *sshDialer
 
 	systemInfo remembered[system.Info]
 	negotiated remembered[string]
@@ -46,11 +35,11 @@ type Engine struct {
 
 // Connect chooses the engine as the docker CLI does. It sends no request.
 func Connect(settings Config) (*Engine, error) {
-	cliConfig, err := config.Load(config.Dir())
+	cliConfig, err := defaultCLIConfig()
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the docker CLI's configuration: %w", err)
 	}
-	endpoint, source, err := chooseEndpoint(settings, cliConfig)
+	endpoint, source, err := chooseEndpoint(settings, cliConfig.CurrentContext)
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the Docker address from %s: %w", source, err)
 	}
@@ -58,76 +47,39 @@ func Connect(settings Config) (*Engine, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the Docker address from %s is not a URL: %w", source, errors.Unwrap(err))
 	}
-	engine := &Engine{address: core.Address{Service: "Docker", Value: endpoint.Host, Source: source}, host: "127.0.0.1", keychain: newKeychain(settings.Logins, cliConfig)}
+	if settings.ConfigFile != "" {
+		if cliConfig, err = loadCLIConfig(settings.ConfigFile); err != nil {
+			return nil, fmt.Errorf("cannot read the provider's docker.config_file: %w", err)
+		}
+	}
+
+	engine := &Engine{
+		address:  core.Address{Service: "Docker", Value: endpoint.Host, Source: source},
+		host:     "127.0.0.1",
+		keychain: newKeychain(settings.Logins, cliConfig),
+	}
 	if location.Scheme == "tcp" || location.Scheme == "ssh" {
 		engine.host = location.Hostname()
 	}
-	options, err := endpoint.ClientOpts()
+	if location.Scheme == "ssh" {
+		engine.ssh, err = newSSHDialer(engine.address, endpoint.Host, *cmp.Or(settings.SSH, &SSH{}))
+	}
 	if err == nil {
-		engine.client, err = client.NewClientWithOpts(options...)
+		engine.client, err = engine.newClient(endpoint)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot use %s: %w", engine.address, err)
+		return nil, errors.Join(fmt.Errorf("cannot use %s: %w", engine.address, err), engine.Close())
 	}
 	return engine, nil
 }
 
-const defaultContext = "default"
-
-func chooseEndpoint(settings Config, cliConfig *configfile.ConfigFile) (endpoint dockercontext.Endpoint, source string, err error) {
-	host, name := settings.Host, settings.Context
-	switch {
-	case host != "":
-		source = "the provider's docker.host"
-	case name != "" && name != defaultContext:
-		source = "the provider's docker.context"
-	case os.Getenv(client.EnvOverrideHost) != "":
-		host, source = os.Getenv(client.EnvOverrideHost), client.EnvOverrideHost
-	default:
-		name = cmp.Or(name, os.Getenv("DOCKER_CONTEXT"), cliConfig.CurrentContext, defaultContext)
-		source = fmt.Sprintf("the Docker context %q", name)
-		if name == defaultContext {
-			source = "the default, as neither docker.host nor DOCKER_HOST is set"
-		}
+// Close ends the idle connections, and removes what was set up for ssh.
+func (e *Engine) Close() (err error) {
+	if e.client != nil {
+		err = e.client.Close()
 	}
-	if host != "" || name == defaultContext {
-		endpoint, err = hostEndpoint(host)
-	} else {
-		endpoint, err = contextEndpoint(name)
+	if e.ssh != nil {
+		err = errors.Join(err, e.ssh.keys.Close())
 	}
-	return endpoint, source, err
-}
-
-func hostEndpoint(host string) (endpoint dockercontext.Endpoint, err error) {
-	// The libraries would quote such an address, password and all, in their refusal.
-	if _, hasPassword := core.RedactURL(host); hasPassword {
-		return endpoint, errors.New("it holds a password, which Docker cannot use; remove it")
-	}
-	useTLS := os.Getenv(client.EnvTLSVerify) != ""
-	if endpoint.Host, err = opts.ParseHost(useTLS, host); err != nil || !useTLS {
-		return endpoint, err
-	}
-	folder := cmp.Or(os.Getenv(client.EnvOverrideCertPath), config.Dir())
-	ifPresent := func(name string) string {
-		if _, err := os.Stat(filepath.Join(folder, name)); err != nil {
-			return ""
-		}
-		return filepath.Join(folder, name)
-	}
-	endpoint.TLSData, err = clicontext.TLSDataFromFiles(filepath.Join(folder, "ca.pem"), ifPresent("cert.pem"), ifPresent("key.pem"))
-	return endpoint, err
-}
-
-func contextEndpoint(name string) (dockercontext.Endpoint, error) {
-	contexts := store.New(config.ContextStoreDir(), store.NewConfig(nil,
-		store.EndpointTypeGetter(dockercontext.DockerEndpoint, func() any { return &dockercontext.EndpointMeta{} })))
-	metadata, err := contexts.GetMetadata(name)
-	if err != nil {
-		return dockercontext.Endpoint{}, err
-	}
-	endpoint, err := dockercontext.EndpointFromContext(metadata)
-	if err != nil {
-		return dockercontext.Endpoint{}, err
-	}
-	return dockercontext.WithTLSData(contexts, name, endpoint)
+	return err
 }

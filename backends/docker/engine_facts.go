@@ -57,9 +57,14 @@ func (e *Engine) requireAPI(ctx context.Context, version string, setting core.Fi
 	if err != nil || !versions.LessThan(spoken, version) {
 		return err
 	}
-	remedy := "Upgrade the engine"
+	return fmt.Errorf("the setting %s needs Docker API %s, but the connection to %s uses API %s\n\n%s, or remove the setting",
+		setting, version, e.address, spoken, versionRemedy("Upgrade the engine"))
+}
+
+// versionRemedy returns the usual way out of a version mismatch, unless the user chose the version.
+func versionRemedy(usual string) string {
 	if os.Getenv(client.EnvOverrideAPIVersion) != "" {
-		remedy = "Unset " + client.EnvOverrideAPIVersion + ", which fixes that version"
+		return "Unset " + client.EnvOverrideAPIVersion + ", which pins that version"
 	}
-	return fmt.Errorf("the setting %s needs Docker API %s, but the connection to %s uses API %s\n\n%s, or remove the setting", setting, version, e.address, spoken, remedy)
+	return usual
 }

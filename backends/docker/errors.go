@@ -20,9 +20,13 @@ var (
 )
 
 func (e *Engine) classify(err error) error {
-	switch {
-	case err == nil:
+	if err == nil {
 		return nil
+	}
+	if fault := e.connectionFault(err); fault != nil {
+		return fault
+	}
+	switch {
 	case client.IsErrConnectionFailed(err), errors.Is(err, context.DeadlineExceeded):
 		return e.address.Unreachable(err)
 	case errdefs.IsNotFound(err) && absent.MatchString(err.Error()), ambiguous.MatchString(err.Error()):

@@ -4,6 +4,11 @@ terraform {
   }
 }
 
+variable "registry_token" {
+  type      = string
+  sensitive = true
+}
+
 variable "nomad_token" {
   type      = string
   sensitive = true
@@ -12,7 +17,14 @@ variable "nomad_token" {
 # Optional, as is each block in it. A local Docker needs none.
 provider "workload" {
   docker {
-    host = "unix:///var/run/docker.sock"
+    host = "ssh://deploy@docker.example.com"
+
+    # Only for a registry that `docker login` has not covered.
+    registry {
+      address  = "ghcr.io"
+      username = "deploy"
+      password = var.registry_token
+    }
   }
   nomad {
     address = "https://nomad.example.com:4646"

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"sync"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
-	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -17,30 +17,25 @@ import (
 	"terraform-provider-workload/backends/nomad"
 )
 
+func textSetting(description string) schema.Attribute {
+	return schema.StringAttribute{Optional: true, MarkdownDescription: description}
+}
+
+func secretSetting(description string) schema.Attribute {
+	return schema.StringAttribute{Optional: true, Sensitive: true, MarkdownDescription: description}
+}
+
 func settingsSchema() schema.Schema {
-	text := func(description string) schema.Attribute {
-		return schema.StringAttribute{Optional: true, MarkdownDescription: description}
-	}
-	secret := func(description string) schema.Attribute {
-		return schema.StringAttribute{Optional: true, Sensitive: true, MarkdownDescription: description}
-	}
 	return schema.Schema{
 		MarkdownDescription: "Runs containers on Docker, Swarm, Nomad and Marathon from one workload body.",
 		Blocks: map[string]schema.Block{
-			"docker": schema.SingleNestedBlock{
-				MarkdownDescription: "The Docker Engine, or a Swarm manager. Unset, it is the one that the docker CLI would use.",
-				Attributes: map[string]schema.Attribute{
-					"host": text("The engine's address, such as `unix:///var/run/docker.sock` or `tcp://10.0.0.7:2376`. " +
-						"Defaults to `DOCKER_HOST`, then the current Docker context, then the local socket. TLS follows `DOCKER_TLS_VERIFY` and `DOCKER_CERT_PATH`."),
-					"context": text("A Docker context to use, in place of `host`."),
-				},
-			},
+			"docker": dockerSettingsSchema(),
 			"nomad": schema.SingleNestedBlock{
 				MarkdownDescription: "The Nomad cluster. TLS follows `NOMAD_CACERT`, `NOMAD_CLIENT_CERT` and the nomad CLI's other variables. `NOMAD_NAMESPACE` is never read.",
 				Attributes: map[string]schema.Attribute{
-					"address": text("The agent's URL. Defaults to `NOMAD_ADDR`, then `http://127.0.0.1:4646`."),
-					"token":   secret("An ACL token. Defaults to `NOMAD_TOKEN`."),
-					"region":  text("Defaults to `NOMAD_REGION`, then the agent's own."),
+					"address": textSetting("The agent's URL. Defaults to `NOMAD_ADDR`, then `http://127.0.0.1:4646`."),
+					"token":   secretSetting("An ACL token. Defaults to `NOMAD_TOKEN`."),
+					"region":  textSetting("Defaults to `NOMAD_REGION`, then the agent's own."),
 					"mhz_per_cpu": schema.Int64Attribute{Optional: true,
 						MarkdownDescription: fmt.Sprintf("The MHz that one of a job's `cpus` stands for. Defaults to `%d`, which is also the least.", nomad.DefaultMHzPerCPU)},
 				},
@@ -48,9 +43,9 @@ func settingsSchema() schema.Schema {
 			"marathon": schema.SingleNestedBlock{
 				MarkdownDescription: "The Marathon cluster.",
 				Attributes: map[string]schema.Attribute{
-					"url":      text("Marathon's URL, with its path prefix if it has one. Defaults to `MARATHON_URL`."),
-					"username": text("The user for basic authentication. Defaults to `MARATHON_USERNAME`."),
-					"password": secret("The password for basic authentication. Defaults to `MARATHON_PASSWORD`."),
+					"url":      textSetting("Marathon's URL, with its path prefix if it has one. Defaults to `MARATHON_URL`."),
+					"username": textSetting("The user for basic authentication. Defaults to `MARATHON_USERNAME`."),
+					"password": secretSetting("The password for basic authentication. Defaults to `MARATHON_PASSWORD`."),
 				},
 			},
 		},
@@ -66,10 +61,7 @@ type connections struct {
 
 func readSettings(ctx context.Context, config tfsdk.Config, diags *diag.Diagnostics) *connections {
 	dockerBlock := readBlock(ctx, config, "docker", diags)
-	dockerConfig := docker.Config{Host: dockerBlock.address("host"), Context: dockerBlock.address("context")}
-	if dockerConfig.Host != "" && dockerConfig.Context != "" {
-		dockerBlock.refuse("context", "A context has its own host, so set only one of host and context.")
-	}
+	dockerConfig := readDockerSettings(dockerBlock)
 
 	nomadBlock := readBlock(ctx, config, "nomad", diags)
 	nomadConfig := nomad.Config{Address: nomadBlock.address("address"), Token: nomadBlock.text("token"), Region: nomadBlock.text("region")}
@@ -95,47 +87,22 @@ var errSettingsUnknown = errors.New("depends on values that are not known until 
 func lazily[Config, Client any](block settingsBlock, config Config, connect func(Config) (*Client, error)) func() (*Client, error) {
 	return sync.OnceValues(func() (*Client, error) {
 		if !block.known() {
-			return nil, fmt.Errorf("the provider's %s block %w", block.name, errSettingsUnknown)
+			return nil, fmt.Errorf("the provider's %s block %w", block.path, errSettingsUnknown)
 		}
-		return connect(config)
+		client, err := connect(config)
+		if closer, ok := any(client).(io.Closer); ok && err == nil {
+			opened.Store(closer, nil)
+		}
+		return client, err
 	})
 }
 
-// settingsBlock is one backend's part of the provider block.
-type settingsBlock struct {
-	name  string
-	value types.Object
-	diags *diag.Diagnostics
-}
+// opened has, as its keys, every io.Closer that lazily made.
+var opened sync.Map
 
-func readBlock(ctx context.Context, config tfsdk.Config, name string, diags *diag.Diagnostics) settingsBlock {
-	block := settingsBlock{name: name, diags: diags}
-	diags.Append(config.GetAttribute(ctx, path.Root(name), &block.value)...)
-	return block
-}
-
-func (b settingsBlock) known() bool {
-	for _, value := range b.value.Attributes() {
-		if value.IsUnknown() {
-			return false
-		}
+// CloseConnections releases what the backends' clients hold outside the process. Call it before exiting.
+func CloseConnections() {
+	for closer := range opened.Range {
+		_ = closer.(io.Closer).Close() // The CLI has hung up, so there is nobody to tell.
 	}
-	return !b.value.IsUnknown()
-}
-
-func (b settingsBlock) text(name string) string {
-	value, _ := b.value.Attributes()[name].(types.String)
-	return value.ValueString()
-}
-
-// address refuses the empty string: a value that went missing must not choose the default backend.
-func (b settingsBlock) address(name string) string {
-	if types.StringValue("").Equal(b.value.Attributes()[name]) {
-		b.refuse(name, "It is empty. Give an address, or use null for the default.")
-	}
-	return b.text(name)
-}
-
-func (b settingsBlock) refuse(name, message string) {
-	b.diags.AddAttributeError(path.Root(b.name).AtName(name), "Invalid "+b.name+"."+name, message)
 }

@@ -1,0 +1,69 @@
+package docker
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/docker/cli/cli/config"
+	"github.com/docker/cli/cli/config/configfile"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Config is the provider's docker block.
+type Config struct {
+	Host    string
+	Context string
+	// ConfigFile replaces the docker CLI's config.json as the source of registry credentials.
+	ConfigFile string
+	Logins     []Login
+	// TLS and SSH are nil when their block is absent.
+	TLS *TLS
+	SSH *SSH
+}
+
+// Check reports the faults that show without reading a file or the environment.
+func (c Config) Check() error {
+	faults := []error{checkLogins(c.Logins)}
+	if c.TLS != nil {
+		faults = append(faults, c.TLS.check())
+	}
+	if c.SSH != nil {
+		faults = append(faults, c.SSH.check())
+	}
+	return errors.Join(faults...)
+}
+
+// loadCLIConfig reads a config.json, which must exist.
+func loadCLIConfig(path string) (*configfile.ConfigFile, error) {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	file := configfile.New(path)
+	if err := file.LoadFromReader(bytes.NewReader(withoutBOM(content))); err != nil {
+		return nil, fmt.Errorf("%s is not a valid Docker config.json: %w", path, err)
+	}
+	return file, nil
+}
+
+// defaultCLIConfig reads the docker CLI's own config.json, if it has one.
+func defaultCLIConfig() (*configfile.ConfigFile, error) {
+	path := filepath.Join(config.Dir(), config.ConfigFileName)
+	file, err := loadCLIConfig(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return configfile.New(path), nil
+	}
+	return file, err
+}
+
+// withoutBOM returns text as plain UTF-8. Windows tools mark or widen it, and PEM would then lose its first block.
+func withoutBOM(text []byte) []byte {
+	// The decoder replaces what it cannot read, and so does not fail.
+	plain, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	return plain
+}
