@@ -1,7 +1,9 @@
 package core
 
 import (
+	"reflect"
 	"regexp"
+	"sync"
 	"time"
 )
 
@@ -13,12 +15,14 @@ type Abilities struct {
 
 	// Effects lists the fields that the backend honours, and what changing each
 	// takes. A field that is missing here is missing from the resource's schema.
-	// A block's entry covers its fields. Identity, wait and timeouts are implied.
+	// A block's entry covers its fields, except those that are opt-in. Identity,
+	// wait, keep_on_destroy and timeouts are implied.
 	Effects map[Field]Effect
 	// RemovalRestarts lists the live fields that cannot be cleared without a restart.
 	RemovalRestarts []Field
 
-	// Defaults adds to, and overrides, the defaults that all backends share.
+	// Defaults adds to, and overrides, the defaults that all backends share. Its
+	// Settings, even if empty, give the type of the backend's own block.
 	Defaults Workload
 
 	Names, Namespaces NameRule
@@ -30,6 +34,18 @@ type Abilities struct {
 	PullPolicies      []PullPolicy
 	Protocols         []Protocol
 	RestartConditions []RestartCondition
+	Modes             []Mode
+	MountTypes        []MountType
+	Operators         []Operator
+
+	// MaxFileSize is the most that a file block may hold.
+	MaxFileSize Size
+	// EnvEscape says how a secret variable is kept literal where the backend expands variables.
+	EnvEscape Escape
+	// RerunsJobs is set where any write to a job runs it again.
+	RerunsJobs bool
+	// ReportsAddresses is set where instances have addresses that are worth an output.
+	ReportsAddresses bool
 
 	// MinMemory and MinCPUs are the smallest limits that the backend accepts.
 	MinMemory Size
@@ -56,6 +72,9 @@ type Abilities struct {
 	// Check reports what only this backend refuses. It gets the workload as
 	// written, in which a value that is not yet known is unset. It may be nil.
 	Check func(Workload, Unknowns) Problems
+
+	findLeaves      sync.Once
+	supportedLeaves []leaf
 }
 
 // NameRule says which names a backend accepts.
@@ -67,39 +86,48 @@ type NameRule struct {
 
 // Supports reports whether the backend honours the field, or any field of the block.
 func (a *Abilities) Supports(field Field) bool {
-	if _, implied := a.impliedEffect(field); implied {
-		return true
-	}
 	for listed := range a.Effects {
-		if listed.within(field) {
+		if listed.Within(field) {
 			return true
 		}
 	}
-	// A repeated block's entry does not cover the attributes that few backends have.
-	block := field.Block()
-	_, covered := a.Effects[block]
-	return covered && field != FieldPortHostIP && field != FieldPortMode && field != FieldHealthCommand
+	_, covered := a.lookUp(field)
+	return covered && !optInFields()[field]
 }
 
 // Effect returns what it takes to change the field.
 func (a *Abilities) Effect(field Field) Effect {
-	if effect, implied := a.impliedEffect(field); implied {
-		return effect
-	}
-	if effect, listed := a.Effects[field]; listed {
-		return effect
-	}
-	return a.Effects[field.Block()]
+	effect, _ := a.lookUp(field)
+	return effect
 }
 
-func (*Abilities) impliedEffect(field Field) (Effect, bool) {
-	switch field.Block() {
-	case FieldName, FieldNamespace:
-		return Replace, true
-	case FieldWait, FieldTimeouts:
-		return StateOnly, true
-	case FieldRevision:
-		return Restart, true
+var impliedEffects = map[Field]Effect{
+	FieldName: Replace, FieldNamespace: Replace, FieldRevision: Restart,
+	FieldWait: StateOnly, FieldKeepOnDestroy: StateOnly, FieldTimeouts: StateOnly,
+}
+
+// lookUp finds the entry for the field, or for the nearest block around it.
+func (a *Abilities) lookUp(field Field) (Effect, bool) {
+	for ; field != ""; field = field.parent() {
+		if effect, listed := a.Effects[field]; listed {
+			return effect, true
+		}
+		if effect, implied := impliedEffects[field]; implied {
+			return effect, true
+		}
 	}
 	return StateOnly, false
 }
+
+var optInFields = sync.OnceValue(func() map[Field]bool {
+	fields := map[Field]bool{}
+	for _, l := range leavesOf(reflect.TypeFor[Workload](), "") {
+		fields[l.field] = l.Is(OptIn)
+		if l.IsRepeated() {
+			for _, member := range MembersOf(l.Type.Elem()) {
+				fields[l.field.Child(member.Name)] = member.Is(OptIn)
+			}
+		}
+	}
+	return fields
+})

@@ -9,7 +9,7 @@ import (
 )
 
 // Backend translates between the model and one orchestrator's API. It compares
-// nothing. It may rely on canonical, valid input, and owes classified errors.
+// nothing. It may rely on valid input in the form that ForCreate describes, and owes classified errors.
 type Backend interface {
 	// Read never writes. It returns ErrNotFound only on the orchestrator's own word.
 	Read(ctx context.Context, id ID) (*Observed, error)
@@ -36,9 +36,10 @@ type Deployment interface {
 	Progress(ctx context.Context) (Progress, error)
 	// Logs returns the last lines from the instance that failed last, if they can be had.
 	Logs(ctx context.Context) string
-	// Keep makes an update final.
+	// Keep makes a write final, and removes what only other versions needed.
 	Keep(ctx context.Context) error
-	// Undo restores the version from before an update, and returns that version's deployment.
+	// Undo restores the version from before an update, and returns that version's
+	// deployment. It keeps a count that someone has changed since, and may return ErrSuperseded.
 	Undo(ctx context.Context) (Deployment, error)
 }
 
@@ -50,9 +51,13 @@ type Progress struct {
 	Verdict Verdict
 	// Wanted is the number of instances that should run.
 	Wanted int
+	// Trying is the number of new instances at a time, if that is fewer than Wanted.
+	Trying int
 	// Healthy names the new version's instances that run and pass their checks.
 	// An instance that has restarted has a new name.
 	Healthy []string
+	// Completed counts a job's instances that have exited with 0.
+	Completed int
 	// Outdated counts the instances of older versions that are still to be exchanged.
 	Outdated int
 	// Failures lists what has gone wrong since the write, oldest first.
@@ -80,7 +85,7 @@ type Failure struct {
 	// ID is the same each time the same failure is reported.
 	ID     string
 	Reason string
-	// Final is set when trying again cannot help.
+	// Final is set when trying again cannot help, or a job has no attempt left.
 	Final bool
 }
 

@@ -2,6 +2,7 @@ package core
 
 import (
 	"reflect"
+	"slices"
 	"time"
 )
 
@@ -11,19 +12,25 @@ const DefaultMinHealthyTime = time.Second
 // Canonical returns the one spelling of w's meaning on this backend. Only
 // canonical workloads are compared. It never changes what w refers to.
 func (a *Abilities) Canonical(w Workload) Workload {
+	w = a.editable(w)
 	w.Namespace = a.CanonicalID(w.ID()).Namespace
-	w.Image = w.Image.canonical()
 	a.canonicalProcess(&w)
 	// Checks first: their default port is the first one as written.
 	w.Health = a.canonicalChecks(w.Health, w.Ports)
 	w.Ports = a.canonicalPorts(w.Ports)
-	w.fillUnset(a.DefaultsFor(w))
+	w.Files = canonicalFiles(w.Files)
+	w.Networks = a.withoutImpliedAlias(w)
+	for _, l := range a.leaves() {
+		if l.field != FieldPort {
+			normalize(l.of(&w), l.Is(Unordered))
+		}
+	}
+	a.fillUnset(&w, a.DefaultsFor(w))
 	a.canonicalResources(&w.Resources)
 	a.canonicalRestart(&w.Restart)
-	for _, l := range leaves() {
-		if value := l.of(&w); (value.Kind() == reflect.Slice || value.Kind() == reflect.Map) && value.Len() == 0 {
-			value.SetZero()
-		}
+	w.Stop.Timeout.Value = roundUp(w.Stop.Timeout.Value, time.Second)
+	if w.Mode.IsGlobal() {
+		w.Replicas = Optional[int]{}
 	}
 	return w
 }
@@ -47,14 +54,18 @@ func (a *Abilities) canonicalRestart(r *RestartPolicy) {
 
 // DefaultsFor returns the value that each of w's fields takes when it is unset.
 func (a *Abilities) DefaultsFor(w Workload) Workload {
-	defaults := a.Defaults
-	defaults.fillUnset(Workload{
+	defaults := a.editable(a.Defaults)
+	a.fillUnset(&defaults, Workload{
 		Pull:    PullMissing,
+		Mode:    Replicated,
 		Wait:    Some(true),
 		Restart: RestartPolicy{Condition: RestartAlways},
 		Rollout: Rollout{Parallelism: Some(1), Order: StartFirst, MinHealthyTime: Some(DefaultMinHealthyTime), Rollback: Some(true)},
 	})
-	if w.HasFixedHostPort() {
+	if w.Mode.IsJob() {
+		defaults.Restart.Condition = RestartNever
+	}
+	if w.IsExclusive() {
 		defaults.Rollout.Order = StopFirst
 	}
 	// Stopping all instances at once is an outage, so it is never a default.
@@ -70,8 +81,15 @@ func (a *Abilities) DefaultsFor(w Workload) Workload {
 	return defaults
 }
 
-func (w *Workload) fillUnset(defaults Workload) {
-	for _, l := range leaves() {
+// IsExclusive reports whether an instance holds something that it cannot share with its successor.
+func (w Workload) IsExclusive() bool {
+	return w.HasFixedHostPort() || w.Mode.IsJob() ||
+		slices.ContainsFunc(w.Mounts, Mount.isWritable) || slices.ContainsFunc(w.Networks, Network.isExclusive)
+}
+
+func (a *Abilities) fillUnset(w *Workload, defaults Workload) {
+	defaults = a.editable(defaults)
+	for _, l := range a.leaves() {
 		if value := l.of(w); value.IsZero() {
 			value.Set(l.of(&defaults))
 		}
@@ -80,19 +98,30 @@ func (w *Workload) fillUnset(defaults Workload) {
 
 // withoutDefaults unsets each field of w that holds its default.
 func (a *Abilities) withoutDefaults(w Workload) Workload {
-	defaults := a.DefaultsFor(w)
-	for _, l := range leaves() {
-		if value := l.of(&w); value.Comparable() && value.Equal(l.of(&defaults)) {
+	w, defaults := a.editable(w), a.DefaultsFor(w)
+	for _, l := range a.leaves() {
+		if value := l.of(&w); equal(value, l.of(&defaults)) {
 			value.SetZero()
 		}
 	}
 	return w
 }
 
+func equal(a, b reflect.Value) bool {
+	if a.Type().Comparable() {
+		return a.Equal(b)
+	}
+	return reflect.DeepEqual(a.Interface(), b.Interface())
+}
+
 // Minimal writes a canonical workload as a person would: without defaults, and with port ranges.
 func (a *Abilities) Minimal(w Workload) Workload {
+	w = a.editable(w)
 	w.Ports = compactPorts(w.Ports)
 	w.Health = minimalChecks(w.Health, w.Ports)
+	for _, l := range a.leaves() {
+		minimize(l.of(&w))
+	}
 	return a.withoutDefaults(w)
 }
 

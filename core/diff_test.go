@@ -69,7 +69,7 @@ func TestDriftTouchesOnlyWhatDrifted(t *testing.T) {
 	live.Env, live.Command, live.Replicas = map[string]string{"TZ": "UTC", "PATH": "/bin"}, []string{"serve"}, core.Some(1)
 	live.Restart.Condition = core.RestartUnlessStopped
 
-	got := container.WithDrift(written, &core.Observed{Workload: live, Inherited: workload{Env: live.Env, Command: live.Command}})
+	got := container.WithDrift(written, core.Record{}, &core.Observed{Workload: live, Inherited: workload{Env: live.Env, Command: live.Command}})
 
 	want := written
 	want.Ports = []core.Port{port("", 443, 0), port("http", 80, 9090), port("", 22, 0)}
@@ -82,10 +82,10 @@ func TestAWritableVolumeMakesStopFirstTheDefault(t *testing.T) {
 	held := func(order core.RolloutOrder) *core.Observed {
 		return &core.Observed{Exclusive: true, Workload: workload{Replicas: core.Some(1), Rollout: core.Rollout{Order: order}}}
 	}
-	if got := service.WithDrift(workload{}, held(core.StopFirst)).Rollout.Order; got != "" {
+	if got := service.WithDrift(workload{}, core.Record{}, held(core.StopFirst)).Rollout.Order; got != "" {
 		t.Errorf("stop-first shows as drift to %q", got)
 	}
-	if got := service.WithDrift(workload{}, held(core.StartFirst)).Rollout.Order; got != core.StartFirst {
+	if got := service.WithDrift(workload{}, core.Record{}, held(core.StartFirst)).Rollout.Order; got != core.StartFirst {
 		t.Errorf("start-first shows as %q", got)
 	}
 }

@@ -12,7 +12,7 @@ type Listener struct {
 	// Protocol is empty where a host port serves every protocol.
 	Protocol Protocol
 	// BoundIP is the address that the port was asked to bind, if any.
-	BoundIP string
+	BoundIP IP
 	Host    string
 	Port    int
 	// Spare is set on a second address of one socket, which counts only if it was asked for.

@@ -11,6 +11,8 @@ var (
 	ErrExists = errors.New("already exists")
 	// ErrConflict is a write that was refused whole because of another, and is safe to repeat.
 	ErrConflict = errors.New("conflicting write")
+	// ErrSuperseded is an undo that was not made, because the workload is by now someone else's version.
+	ErrSuperseded = errors.New("superseded")
 	// ErrUnreachable is a backend that gave no answer.
 	ErrUnreachable = errors.New("unreachable")
 	// ErrDenied is a refusal of the credentials.

@@ -1,57 +1,75 @@
 package core
 
-import (
-	"reflect"
-	"strings"
-	"sync"
-)
+import "strings"
 
 // Field names a part of a Workload as a configuration does: "image", "resources.memory".
 type Field string
 
 // The fields of the model.
 const (
-	FieldName           Field = "name"
-	FieldNamespace      Field = "namespace"
-	FieldImage          Field = "image"
-	FieldPull           Field = "pull"
-	FieldEntrypoint     Field = "entrypoint"
-	FieldCommand        Field = "command"
-	FieldShell          Field = "shell"
-	FieldEnv            Field = "env"
-	FieldLabels         Field = "labels"
-	FieldReplicas       Field = "replicas"
-	FieldWait           Field = "wait"
-	FieldPort           Field = "port"
-	FieldPortName       Field = "port.name"
-	FieldPortHostIP     Field = "port.host_ip"
-	FieldPortMode       Field = "port.mode"
-	FieldHealth         Field = "health"
-	FieldHealthCommand  Field = "health.command"
-	FieldHealthRetries  Field = "health.retries"
-	FieldResources      Field = "resources"
-	FieldCPUs           Field = "resources.cpus"
-	FieldMemory         Field = "resources.memory"
-	FieldCPUsReserved   Field = "resources.cpus_reserved"
-	FieldMemoryReserved Field = "resources.memory_reserved"
-	FieldRestart        Field = "restart"
-	FieldCondition      Field = "restart.condition"
-	FieldAttempts       Field = "restart.attempts"
-	FieldDelay          Field = "restart.delay"
-	FieldWindow         Field = "restart.window"
-	FieldRollout        Field = "rollout"
-	FieldParallelism    Field = "rollout.parallelism"
-	FieldOrder          Field = "rollout.order"
-	FieldMinHealthyTime Field = "rollout.min_healthy_time"
-	FieldRollback       Field = "rollout.rollback"
-	FieldTimeouts       Field = "timeouts"
+	FieldName             Field = "name"
+	FieldNamespace        Field = "namespace"
+	FieldImage            Field = "image"
+	FieldPull             Field = "pull"
+	FieldEntrypoint       Field = "entrypoint"
+	FieldCommand          Field = "command"
+	FieldShell            Field = "shell"
+	FieldUser             Field = "user"
+	FieldWorkingDir       Field = "working_dir"
+	FieldHostname         Field = "hostname"
+	FieldSecretEnv        Field = "secret_env"
+	FieldSecretEnvWO      Field = "secret_env_wo"
+	FieldSecretEnvVersion Field = "secret_env_wo_version"
+	FieldHosts            Field = "hosts"
+	FieldMode             Field = "mode"
+	FieldTriggers         Field = "triggers"
+	FieldKeepOnDestroy    Field = "keep_on_destroy"
+	FieldMount            Field = "mount"
+	FieldFile             Field = "file"
+	FieldNetwork          Field = "network"
+	FieldConstraint       Field = "constraint"
+	FieldStop             Field = "stop"
+	FieldSecurity         Field = "security"
+	FieldDNS              Field = "dns"
+	FieldLogging          Field = "logging"
+	FieldEnv              Field = "env"
+	FieldLabels           Field = "labels"
+	FieldReplicas         Field = "replicas"
+	FieldWait             Field = "wait"
+	FieldPort             Field = "port"
+	FieldPortName         Field = "port.name"
+	FieldPortHostIP       Field = "port.host_ip"
+	FieldPortMode         Field = "port.mode"
+	FieldHealth           Field = "health"
+	FieldHealthCommand    Field = "health.command"
+	FieldHealthRetries    Field = "health.retries"
+	FieldResources        Field = "resources"
+	FieldCPUs             Field = "resources.cpus"
+	FieldMemory           Field = "resources.memory"
+	FieldCPUsReserved     Field = "resources.cpus_reserved"
+	FieldMemoryReserved   Field = "resources.memory_reserved"
+	FieldRestart          Field = "restart"
+	FieldCondition        Field = "restart.condition"
+	FieldAttempts         Field = "restart.attempts"
+	FieldDelay            Field = "restart.delay"
+	FieldWindow           Field = "restart.window"
+	FieldRollout          Field = "rollout"
+	FieldParallelism      Field = "rollout.parallelism"
+	FieldOrder            Field = "rollout.order"
+	FieldMinHealthyTime   Field = "rollout.min_healthy_time"
+	FieldRollback         Field = "rollout.rollback"
+	FieldTimeouts         Field = "timeouts"
 )
 
-// Two changes belong to no one field of the model.
+// These changes belong to no one field of the model.
 const (
 	// FieldHealthPort changes when a workload gains its first health check on an
 	// unpublished port, or loses its last: reaching such a port can need another network.
 	FieldHealthPort Field = "health.port"
+	// FieldNetworkMode changes when a workload joins or leaves a network that allows no other, such as the host's.
+	FieldNetworkMode Field = "network.mode"
+	// FieldUnfinished says that the provider's own last write was never seen to end, so this one may cancel it.
+	FieldUnfinished Field = "unfinished"
 	// FieldRevision asks for new instances of an unchanged definition.
 	FieldRevision Field = "revision"
 )
@@ -65,36 +83,18 @@ func (f Field) Block() Field {
 	return Field(block)
 }
 
-// within reports whether f is other, or lies in the block other.
-func (f Field) within(other Field) bool { return f == other || f.Block() == other }
-
-// leaf is a field that is compared, defaulted and copied as a whole.
-type leaf struct {
-	field Field
-	index []int
+// Child returns the field of that name in the block f. The empty Field is the workload itself.
+func (f Field) Child(name string) Field {
+	if f == "" {
+		return Field(name)
+	}
+	return f + "." + Field(name)
 }
 
-func (l leaf) of(w *Workload) reflect.Value { return reflect.ValueOf(w).Elem().FieldByIndex(l.index) }
+func (f Field) parent() Field { return f[:max(0, strings.LastIndex(string(f), "."))] }
 
-var leaves = sync.OnceValue(func() (all []leaf) {
-	for top := range reflect.TypeFor[Workload]().Fields() {
-		block, isBlock := top.Tag.Lookup("block")
-		if !isBlock {
-			all = append(all, leaf{Field(top.Tag.Get("field")), top.Index})
-			continue
-		}
-		for inner := range top.Type.Fields() {
-			all = append(all, leaf{Field(block + "." + inner.Tag.Get("field")), []int{top.Index[0], inner.Index[0]}})
-		}
-	}
-	return all
-})
-
-// copyFields sets the chosen fields of w to those of source.
-func (w *Workload) copyFields(source Workload, chosen func(Field) bool) {
-	for _, l := range leaves() {
-		if chosen(l.field) {
-			l.of(w).Set(l.of(&source))
-		}
-	}
+// Within reports whether f is other, or lies in the block other.
+func (f Field) Within(other Field) bool {
+	rest, prefixed := strings.CutPrefix(string(f), string(other))
+	return prefixed && (rest == "" || other == "" || rest[0] == '.')
 }

@@ -11,15 +11,16 @@ import (
 
 // HealthCheck is a health block. Exactly one of HTTP, TCP and Command is set.
 type HealthCheck struct {
-	HTTP    string
-	TCP     bool
-	Command []string
+	HTTP    string   `field:"http"`
+	TCP     bool     `field:"tcp"`
+	Command []string `field:"command,optin"`
 	// Port is a number in the canonical form, and zero for a command.
-	Port        PortRef
-	Interval    time.Duration
-	Timeout     time.Duration
-	Retries     Optional[int]
-	StartPeriod Optional[time.Duration]
+	Port          PortRef                 `field:"port"`
+	Interval      time.Duration           `field:"interval,positive"`
+	Timeout       time.Duration           `field:"timeout,positive"`
+	Retries       Optional[int]           `field:"retries"`
+	StartPeriod   Optional[time.Duration] `field:"start_period"`
+	StartInterval time.Duration           `field:"start_interval,positive,optin"`
 }
 
 // The health defaults are the same everywhere, so that one body behaves alike
@@ -84,7 +85,7 @@ func (h HealthCheck) kind() string {
 }
 
 func (h HealthCheck) key() string {
-	return fmt.Sprint(h.Probe(), h.Interval, h.Timeout, h.Retries, h.StartPeriod)
+	return fmt.Sprint(h.Probe(), h.Interval, h.Timeout, h.Retries, h.StartPeriod, h.StartInterval)
 }
 
 // PairChecks returns, for each wanted check, the index of the held one that it succeeds, or -1.
@@ -101,6 +102,7 @@ func (a *Abilities) canonicalChecks(written []HealthCheck, ports []Port) (checks
 		check.Timeout = roundUp(cmp.Or(check.Timeout, DefaultHealthTimeout), a.TimeStep)
 		check.Retries = Some(check.Retries.Or(DefaultHealthRetries))
 		check.StartPeriod = Some(roundUp(check.StartPeriod.Or(DefaultHealthStartPeriod), a.TimeStep))
+		check.StartInterval = roundUp(check.StartInterval, a.TimeStep)
 		checks = append(checks, check)
 	}
 	slices.SortFunc(checks, func(a, b HealthCheck) int { return cmp.Compare(a.key(), b.key()) })

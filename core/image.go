@@ -25,13 +25,12 @@ func ParseImage(text string) (Image, error) {
 	return Image(reference.FamiliarString(reference.TagNameOnly(named))), nil
 }
 
-// canonical respells a reference that a backend returned. What does not parse
+// Normalize respells a reference that a backend returned. What does not parse
 // is left as it is, so that it shows as drift instead of failing the read.
-func (i Image) canonical() Image {
-	if parsed, err := ParseImage(string(i)); err == nil {
-		return parsed
+func (i *Image) Normalize() {
+	if parsed, err := ParseImage(string(*i)); err == nil {
+		*i = parsed
 	}
-	return i
 }
 
 // Unpinned returns "name:tag" for "name:tag@digest", and any other reference as it is.

@@ -31,17 +31,15 @@ func (l Lifecycle) Import(ctx context.Context, reference string) (Workload, Outp
 	}
 
 	w := l.Abilities.Adopted(live)
-	unsupported := live.Unsupported
-	if len(unsupported) == 0 {
-		// Generated configuration has to pass validate.
-		for _, problem := range l.Abilities.Validate(w, nil) {
-			unsupported = append(unsupported, fmt.Sprintf("%s: %s", problem.Field, problem.Message))
-		}
+	return w, l.outputs(w, live), RefuseImport(live.Unsupported)
+}
+
+// RefuseImport returns an error that names the settings, or nil if there are none.
+func RefuseImport(settings []string) error {
+	if len(settings) == 0 {
+		return nil
 	}
-	if len(unsupported) > 0 {
-		return Workload{}, Outputs{}, fmt.Errorf("it has settings that this resource cannot express or keep:\n%s\n\nChange them, or leave this workload to another tool", bullets(unsupported))
-	}
-	return w, l.outputs(w, live), nil
+	return fmt.Errorf("it has settings that this resource cannot express or keep:\n%s\n\nChange them, or leave this workload to another tool", bullets(settings))
 }
 
 // miss says where else the name exists.

@@ -42,7 +42,7 @@ type notedPort struct {
 	Name        string   `json:"name,omitempty"`
 	Container   string   `json:"container"`
 	Host        int      `json:"host,omitempty"`
-	HostIP      string   `json:"host_ip,omitempty"`
+	HostIP      IP       `json:"host_ip,omitempty"`
 	Protocol    Protocol `json:"protocol,omitempty"`
 	Mode        PortMode `json:"mode,omitempty"`
 	Unpublished bool     `json:"unpublished,omitempty"`

@@ -3,8 +3,11 @@ package core
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 )
@@ -31,42 +34,73 @@ type Lifecycle struct {
 type Outputs struct {
 	Revision  string
 	Endpoints map[string][]string
+	Addresses map[string][]string
 }
 
-// Outcome says where a write left things, whether or not it succeeded.
+// Record is what has to be remembered of a workload beyond its attributes. It is stored state.
+type Record struct {
+	// Unsettled is set while the backend holds a definition that was never seen to run.
+	// The definitions then agree, yet the plan must not be empty.
+	Unsettled bool `json:"unsettled,omitempty"`
+	// Completed is set once a job has succeeded, which holds after the orchestrator forgets it.
+	Completed bool `json:"completed,omitempty"`
+	// Exclusive is Observed.Exclusive, which a plan needs for the default order.
+	Exclusive bool `json:"exclusive,omitempty"`
+	// WriteOnlyEnv names the variables of secret_env_wo.
+	WriteOnlyEnv []string `json:"write_only_env,omitempty"`
+}
+
+// Outcome says where an operation left things, whether or not it succeeded.
 type Outcome struct {
 	Outputs
-	// Unsettled is set when a write failed and was not undone: the backend holds
-	// the new definition, which has not been seen to run.
-	Unsettled bool
+	Record Record
 }
 
-// Create starts a workload. One that fails to run is left in place, with its logs.
+// Create starts a workload. One that fails to run is left in place, with its logs, and is unsettled.
 func (l Lifecycle) Create(ctx context.Context, written Workload) (Outcome, error) {
-	w := l.Abilities.Canonical(written)
-	ctx, cancel := withTimeout(ctx, "create", cmp.Or(w.Timeouts.Create, DefaultWriteTimeout))
+	ctx, cancel := withTimeout(ctx, "create", cmp.Or(written.Timeouts.Create, DefaultWriteTimeout))
 	defer cancel()
+	hidden := secretsOf(written)
+	outcome, err := l.create(ctx, written, &watch{patient: written.Timeouts.Create != 0, secrets: hidden})
+	return outcome, hidden.redactError(err)
+}
 
+func (l Lifecycle) create(ctx context.Context, written Workload, watch *watch) (Outcome, error) {
+	w := l.Abilities.ForCreate(written)
 	deployment, err := retryConflicts(ctx, func() (Deployment, error) { return l.Backend.Create(ctx, w) })
 	if deployment == nil {
 		return Outcome{}, explainEnd(ctx, err)
 	}
 	if err == nil && w.Wait.Value {
-		err = (&watch{minHealthyTime: w.Rollout.MinHealthyTime.Value, patient: w.Timeouts.Create != 0}).await(ctx, deployment)
+		watch.minHealthyTime, watch.job = w.Rollout.MinHealthyTime.Value, w.Mode.IsJob()
+		err = watch.await(ctx, deployment)
 	}
-	outputs, readErr := l.outputsAfterWrite(ctx, w)
+	if err == nil {
+		err = deployment.Keep(context.WithoutCancel(ctx))
+	}
+	record := Record{Completed: err == nil && watch.job, WriteOnlyEnv: slices.Sorted(maps.Keys(written.SecretEnvWO))}
+	outputs, readErr := l.outputsAfterWrite(ctx, w, record)
 	err = cmp.Or(err, readErr)
-	return Outcome{Outputs: outputs, Unsettled: err != nil}, err
+	record.Unsettled = err != nil
+	return Outcome{outputs, record}, err
 }
 
-// Refresh returns the workload with its drift, or ErrNotFound.
-func (l Lifecycle) Refresh(ctx context.Context, written Workload) (Workload, Outputs, error) {
+// ErrForgotten is a completed job that the orchestrator no longer holds. It stays done, and its state stays as it is.
+var ErrForgotten = errors.New("the job has completed and is gone")
+
+// Refresh returns the workload with its drift, or ErrNotFound, or ErrForgotten.
+func (l Lifecycle) Refresh(ctx context.Context, written Workload, record Record) (Workload, Outcome, error) {
 	live, err := l.read(ctx, written.ID())
-	if err != nil {
-		return Workload{}, Outputs{}, err
+	if errors.Is(err, ErrNotFound) && record.Completed {
+		err = ErrForgotten
 	}
-	current := l.Abilities.WithDrift(written, live)
-	return current, l.outputs(current, live), nil
+	if err != nil {
+		return Workload{}, Outcome{}, err
+	}
+	current := l.Abilities.WithDrift(written, record, live)
+	record.Completed = current.Mode.IsJob() && (record.Completed || live.Completed)
+	record.Exclusive = live.Exclusive && l.Abilities.Effect(FieldOrder) > StateOnly
+	return current, Outcome{l.outputs(current, live), record}, nil
 }
 
 // Delete removes a workload, and succeeds when it is already gone.
@@ -89,11 +123,14 @@ func (l Lifecycle) read(ctx context.Context, id ID) (*Observed, error) {
 }
 
 func (l Lifecycle) outputs(w Workload, live *Observed) Outputs {
-	return Outputs{Revision: live.Revision, Endpoints: endpoints(expandPorts(w.Ports), live.Listeners)}
+	return Outputs{Revision: live.Revision, Endpoints: endpoints(expandPorts(w.Ports), live.Listeners), Addresses: live.Addresses}
 }
 
-func (l Lifecycle) outputsAfterWrite(ctx context.Context, w Workload) (Outputs, error) {
+func (l Lifecycle) outputsAfterWrite(ctx context.Context, w Workload, record Record) (Outputs, error) {
 	live, err := l.read(context.WithoutCancel(ctx), w.ID())
+	if errors.Is(err, ErrNotFound) && record.Completed {
+		live, err = &Observed{Revision: Revision(rand.Text())}, nil
+	}
 	if err != nil {
 		return Outputs{}, fmt.Errorf("it was written, but reading it back failed: %w", err)
 	}

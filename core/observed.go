@@ -3,29 +3,44 @@ package core
 import (
 	"cmp"
 	"maps"
+	"reflect"
 	"slices"
+	"strings"
 )
 
 // Observed is a workload as a backend holds it.
 type Observed struct {
-	// Workload holds every value that is in force, in any spelling. A field that
-	// the backend does not hold is unset. Replicas is always set.
+	// Workload holds every value that is in force, in any spelling, with all variables
+	// in Env. A field that the backend does not hold is unset. Replicas is set unless the mode is global.
 	Workload Workload
+	// SecretNames are the variables that NoteSecrets recorded.
+	SecretNames []string
 	// Inherited holds those values of Workload that the image or the orchestrator
 	// supplies by itself. They agree with a configuration that has them and with one that does not.
 	Inherited Workload
-	// InheritanceUnknown is set when the image is gone, so that any value may be inherited.
-	InheritanceUnknown bool
-	// Stopped is set when the workload runs nothing, whatever its count.
+	// MaybeInherited lists the fields for which the backend cannot tell, as when the image
+	// is gone. There, whatever the last configuration did not set counts as inherited.
+	MaybeInherited []Field
+	// NetworkIDs gives the ID of each network by its name, as a configuration may use either.
+	NetworkIDs map[string]string
+	// Stopped is set when the workload runs nothing, whatever its count. A job that has run is not stopped.
 	Stopped bool
+	// Completed is set when a job has run to its end with success.
+	Completed bool
 	// Exclusive is set when, through settings outside the model, an instance holds
-	// something that it cannot share with its successor, such as a writable volume.
+	// something that it cannot share with its successor, such as an anonymous volume.
 	Exclusive bool
 	// Unsupported describes the settings that the model cannot express and an update would lose.
 	Unsupported []string
 	// Revision changes when instances are exchanged.
 	Revision  string
 	Listeners []Listener
+	// Addresses lists the instances' IP addresses on each network.
+	Addresses map[string][]string
+
+	// last and record are what state says of the workload. An import has neither.
+	last   Workload
+	record Record
 }
 
 // complete gives a written workload the defaults that only the live object can tell.
@@ -36,46 +51,72 @@ func (o *Observed) complete(w Workload) Workload {
 	return w
 }
 
-// assumeInherited settles an unknown inheritance: what the last configuration did not set came from the image.
-func (o *Observed) assumeInherited(last Workload) {
-	if !o.InheritanceUnknown {
+// recall reads the live object in the light of what state says of it.
+func (a *Abilities) recall(o *Observed, last Workload, record Record) {
+	o.last, o.record = last, record
+	if len(o.MaybeInherited) == 0 {
 		return
 	}
-	o.Inherited = o.Workload
-	o.Inherited.Image = ""
-	o.Inherited.Env = withoutKeys(o.Workload.Env, last.Env)
-	o.Inherited.Labels = withoutKeys(o.Workload.Labels, last.Labels)
-	if len(last.Entrypoint) > 0 {
-		o.Inherited.Entrypoint = nil
-	}
-	if len(last.Entrypoint) > 0 || len(last.Arguments()) > 0 {
-		o.Inherited.Command = nil
-	}
-	if len(last.Health) > 0 {
-		o.Inherited.Health = nil
+	live, last := a.editable(o.Workload), a.editable(last)
+	// An entrypoint or a shell string also takes the place of the image's command.
+	last.Command = slices.Concat(last.Entrypoint, last.Arguments())
+	o.Inherited = a.editable(o.Inherited)
+	for _, l := range a.leaves() {
+		if slices.ContainsFunc(o.MaybeInherited, l.field.Within) && !l.of(&live).IsZero() {
+			l.of(&o.Inherited).Set(l.without(l.of(&live), l.of(&last)))
+		}
 	}
 }
 
-// seenBy returns the canonical workload without the inherited values that want does not mention.
+// without takes out of a value what another mentions: keys from a map, elements from a set, and otherwise all of it.
+func (l leaf) without(value, mentioned reflect.Value) reflect.Value {
+	rest := reflect.New(l.Type).Elem()
+	switch {
+	case mentioned.IsZero() || value.IsZero():
+		rest.Set(value)
+	case l.Type.Kind() == reflect.Map:
+		rest.Set(reflect.MakeMap(l.Type))
+		for key, element := range value.Seq2() {
+			if !mentioned.MapIndex(key).IsValid() {
+				rest.SetMapIndex(key, element)
+			}
+		}
+	case l.Is(Unordered):
+		keys := map[string]bool{}
+		for _, element := range elementsOf(mentioned) {
+			keys[canonicalKey(element)] = true
+		}
+		setElements(rest, slices.DeleteFunc(elementsOf(value), func(element reflect.Value) bool { return keys[canonicalKey(element)] }))
+	case l.Type.Kind() == reflect.Slice && mentioned.Len() == 0:
+		rest.Set(value)
+	}
+	return rest
+}
+
+func canonicalKey(element reflect.Value) string {
+	canonical := reflect.New(element.Type()).Elem()
+	canonical.Set(element)
+	normalize(canonical, false)
+	return keyOf(canonical)
+}
+
+// seenBy returns the live workload, not yet canonical, without what want has no business with:
+// inherited values that it does not mention, and secrets that it does not hold.
 func (a *Abilities) seenBy(o *Observed, want Workload) Workload {
-	w, inherited := o.Workload, o.Inherited
+	w, inherited, want := a.editable(o.Workload), a.editable(o.Inherited), a.editable(want)
 	w.Name, w.Namespace = want.Name, want.Namespace
+	w.Triggers, w.Files, w.Networks = want.Triggers, o.seenFiles(want), o.seenNetworks(want)
+	a.seeSecrets(&w, o, want)
 	if inherited.Image != "" && want.Image == want.Image.Unpinned() {
 		w.Image = w.Image.Unpinned()
 	}
-	w.Env = withoutKeys(w.Env, withoutKeys(inherited.Env, want.Env))
-	w.Labels = withoutKeys(w.Labels, withoutKeys(inherited.Labels, want.Labels))
-	// Setting an entrypoint drops the image's command, so then nothing is inherited.
-	if len(want.Entrypoint) == 0 {
-		if len(inherited.Entrypoint) > 0 {
-			w.Entrypoint = nil
+	inherited.Image = ""
+	// Setting an entrypoint drops the image's command, so then none is inherited.
+	want.Command = slices.Concat(want.Entrypoint, want.Arguments())
+	for _, l := range a.leaves() {
+		if supplied := l.of(&inherited); !supplied.IsZero() {
+			l.of(&w).Set(l.without(l.of(&w), l.without(supplied, l.of(&want))))
 		}
-		if len(inherited.Command) > 0 && len(want.Arguments()) == 0 {
-			w.Command = nil
-		}
-	}
-	if len(inherited.Health) > 0 && len(want.Health) == 0 {
-		w.Health = nil
 	}
 	if o.Stopped {
 		w.Replicas = Some(0)
@@ -83,7 +124,32 @@ func (a *Abilities) seenBy(o *Observed, want Workload) Workload {
 	if a.Effect(FieldPortName) == StateOnly {
 		w.Ports = NamePorts(w.Ports, want.Ports)
 	}
-	return a.Canonical(w)
+	return w
+}
+
+func (a *Abilities) seeSecrets(w *Workload, o *Observed, want Workload) {
+	var secret map[string]string
+	w.Env, secret = a.splitEnv(o, want)
+	w.SecretEnv = withoutKeys(secret, withoutKeys(secret, want.SecretEnv))
+	// A write-only value cannot be compared, but its absence can.
+	w.SecretEnvVersion = o.last.SecretEnvVersion
+	if slices.ContainsFunc(o.record.WriteOnlyEnv, func(name string) bool { _, held := o.Workload.Env[name]; return !held }) {
+		w.SecretEnvVersion = ""
+	}
+}
+
+// seenNetworks calls a network by its ID where want does.
+func (o *Observed) seenNetworks(want Workload) []Network {
+	const shortestID = 12
+	networks := slices.Clone(o.Workload.Networks)
+	for i, network := range networks {
+		for _, wanted := range want.Networks {
+			if len(wanted.Name) >= shortestID && strings.HasPrefix(o.NetworkIDs[network.Name], wanted.Name) {
+				networks[i].Name = wanted.Name
+			}
+		}
+	}
+	return networks
 }
 
 // differences returns the writes that would make the live object what want says.
@@ -92,48 +158,6 @@ func (a *Abilities) differences(o *Observed, want Workload) Changes {
 		unmanagedCount := c.Field == FieldReplicas && !want.Replicas.Set && !o.Stopped
 		return c.Effect == StateOnly || unmanagedCount
 	})
-}
-
-// WithDrift returns written with each field that has drifted set to its live
-// value. Every other field keeps the user's spelling.
-func (a *Abilities) WithDrift(written Workload, o *Observed) Workload {
-	o.assumeInherited(written)
-	drift := a.differences(o, written)
-	if len(drift) == 0 {
-		return written
-	}
-	drifted := func(f Field) bool {
-		return drift.Has(f) || drift.HasProcess() && slices.Contains(processFields, f)
-	}
-	live := a.seenBy(o, written)
-	merged := written
-	merged.copyFields(live, drifted)
-	if drifted(FieldPort) {
-		merged.Ports = compactPorts(live.Ports)
-		if !a.OrderedPorts {
-			merged.Ports = reconcile(written.Ports, live.Ports, expandPorts, compactPorts, func(p Port) Port { return p })
-		}
-	}
-	if drifted(FieldHealth) {
-		merged.Health = reconcile(written.Health, live.Health,
-			func(checks []HealthCheck) []HealthCheck { return a.canonicalChecks(checks, merged.Ports) },
-			func(checks []HealthCheck) []HealthCheck { return minimalChecks(checks, merged.Ports) },
-			HealthCheck.key)
-	}
-	written.copyFields(a.withoutDefaults(o.complete(merged)), drifted)
-	// The order stays written out, as its default can depend on the live object.
-	written.Rollout.Order = merged.Rollout.Order
-	return written
-}
-
-// Adopted returns the shortest configuration that describes the live object.
-func (a *Abilities) Adopted(o *Observed) Workload {
-	w := a.Minimal(a.seenBy(o, Workload{Name: o.Workload.Name, Namespace: o.Workload.Namespace}))
-	unsetIf(&w.Replicas, Some(1))
-	if o.Exclusive && o.Workload.Rollout.Order == StartFirst {
-		w.Rollout.Order = StartFirst
-	}
-	return w
 }
 
 func withoutKeys(values, keys map[string]string) map[string]string {

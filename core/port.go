@@ -3,21 +3,20 @@ package core
 import (
 	"cmp"
 	"fmt"
-	"net/netip"
 	"strconv"
 	"strings"
 )
 
 // Port is a port block. In the canonical form each range holds one port.
 type Port struct {
-	Name      string
-	Container PortRange
+	Name      string    `field:"name"`
+	Container PortRange `field:"container,required"`
 	// Host is zero when the orchestrator picks.
-	Host     PortRange
-	HostIP   string
-	Protocol Protocol
-	Publish  Optional[bool]
-	Mode     PortMode
+	Host     PortRange      `field:"host"`
+	HostIP   IP             `field:"host_ip,optin"`
+	Protocol Protocol       `field:"protocol"`
+	Publish  Optional[bool] `field:"publish"`
+	Mode     PortMode       `field:"mode,optin" choices:"ingress,host"`
 }
 
 // Protocol is a port's transport protocol.
@@ -93,13 +92,4 @@ func (r PortRange) String() string {
 		return strconv.Itoa(r.First)
 	}
 	return strconv.Itoa(r.First) + "-" + strconv.Itoa(r.Last)
-}
-
-// ParseHostIP returns the canonical spelling of an IP address.
-func ParseHostIP(text string) (string, error) {
-	address, err := netip.ParseAddr(text)
-	if err != nil {
-		return "", fmt.Errorf(`%q is not an IP address; write one such as "127.0.0.1" or "::1", or leave it out for all addresses`, text)
-	}
-	return address.String(), nil
 }

@@ -10,9 +10,7 @@ func (p Port) expand() []Port {
 	p.Protocol = p.protocol()
 	p.Publish = Some(p.Published())
 	p.Mode = cmp.Or(p.Mode, IngressMode)
-	if ip, err := ParseHostIP(p.HostIP); err == nil {
-		p.HostIP = ip
-	}
+	p.HostIP.Normalize()
 	ports := make([]Port, 0, p.Container.size())
 	for offset := range p.Container.size() {
 		one := p

@@ -60,7 +60,7 @@ func TestAPlanAfterARefreshShowsAllDrift(t *testing.T) {
 		other.Namespace = written.Namespace
 		live := a.Canonical(other)
 
-		planned := a.Diff(a.WithDrift(written, &core.Observed{Workload: live}), written, nil)
+		planned := a.Diff(a.WithDrift(written, core.Record{}, &core.Observed{Workload: live}), written, nil)
 		for _, change := range a.Diff(live, written, nil) {
 			if change.Effect > core.StateOnly && !planned.Has(change.Field.Block()) {
 				t.Fatalf("drift in %s is missing from the plan %v", change.Field, planned)

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 )
 
@@ -14,74 +16,149 @@ const restoreTimeout = 2 * time.Minute
 // Retry is the change that starts new instances after an unsettled update.
 var Retry = Change{FieldRevision, Restart}
 
+// Plan returns what a plan announces, which is the most that its apply may do.
+func (a *Abilities) Plan(prior Workload, record Record, written Workload, unknown Unknowns) Changes {
+	live := &Observed{Exclusive: record.Exclusive}
+	changes := a.Diff(live.complete(prior), live.complete(written), unknown)
+	if record.Unsettled {
+		changes = append(changes, Retry)
+	}
+	return changes
+}
+
 // Update applies the planned changes that the live object still needs. Drift
 // that came after the plan is left for the next plan to show: a count that an
 // autoscaler moved stays, and nothing restarts that the plan did not announce.
-func (l Lifecycle) Update(ctx context.Context, prior, written Workload, planned Changes) (Outcome, error) {
+func (l Lifecycle) Update(ctx context.Context, prior Workload, record Record, written Workload) (Outcome, error) {
 	ctx, cancel := withTimeout(ctx, "update", cmp.Or(written.Timeouts.Update, DefaultWriteTimeout))
 	defer cancel()
-
-	live, err := l.read(ctx, written.ID())
-	if errors.Is(err, ErrNotFound) {
-		return Outcome{}, fmt.Errorf("it was deleted after the plan was made; plan again to create it: %w", err)
-	} else if err != nil {
-		return Outcome{}, explainEnd(ctx, err)
-	}
-	live.assumeInherited(prior)
-	changes := l.Abilities.differences(live, written).without(func(c Change) bool {
-		return !planned.Has(c.Field.Block()) || c.Effect > planned.Effect()
-	})
-	if planned.Has(FieldRevision) {
-		changes = append(changes, Retry)
-	}
-	if len(changes) == 0 {
-		return Outcome{Outputs: l.outputs(written, live)}, nil
-	}
-	if len(live.Unsupported) > 0 {
-		return Outcome{}, fmt.Errorf("an update would lose settings that were made outside Terraform:\n%s\n\nUndo them, or replace the workload with -replace", bullets(live.Unsupported))
-	}
-
-	w := l.Abilities.Canonical(live.complete(written))
-	deployment, err := retryConflicts(ctx, func() (Deployment, error) { return l.Backend.Update(ctx, w, changes) })
-	if deployment == nil {
-		return Outcome{}, explainEnd(ctx, err)
-	}
-	if err == nil && w.Wait.Value {
-		watch := watch{patient: w.Timeouts.Update != 0}
-		if changes.MoveEndpoints() {
-			watch.minHealthyTime = w.Rollout.MinHealthyTime.Value
-		}
-		err = watch.await(ctx, deployment)
-	}
-	return l.settle(ctx, w, deployment, explainEnd(ctx, err))
+	watch := &watch{patient: written.Timeouts.Update != 0, secrets: secretsOf(prior, written)}
+	outcome, err := l.update(ctx, prior, record, written, watch)
+	return outcome, watch.secrets.redactError(err)
 }
 
-// settle keeps or undoes an update, whatever has become of ctx.
-func (l Lifecycle) settle(ctx context.Context, w Workload, deployment Deployment, failure error) (Outcome, error) {
+func (l Lifecycle) update(ctx context.Context, prior Workload, record Record, written Workload, watch *watch) (Outcome, error) {
+	planned, unchanged := l.Abilities.Plan(prior, record, written, nil), Outcome{Record: record}
+	live, err := l.read(ctx, written.ID())
+	switch forgotten := errors.Is(err, ErrNotFound) && record.Completed; {
+	case forgotten && planned.Effect() < Restart:
+		return Outcome{l.outputs(written, &Observed{}), record}, nil
+	case forgotten:
+		outcome, err := l.create(ctx, written, watch)
+		if err != nil && !outcome.Record.Unsettled {
+			return unchanged, err
+		}
+		return outcome, err
+	case errors.Is(err, ErrNotFound):
+		return unchanged, fmt.Errorf("it was deleted after the plan was made; plan again to create it: %w", err)
+	case err != nil:
+		return unchanged, explainEnd(ctx, err)
+	}
+
+	l.Abilities.recall(live, prior, record)
+	w := l.Abilities.forBackend(live, written)
+	watch.secrets = secretsOf(prior, written, w, Workload{Env: live.Workload.Env, SecretNames: live.SecretNames, Files: live.Workload.Files})
+	changes := l.Abilities.changesToWrite(live, written, w, planned)
+	next := Record{Completed: record.Completed && w.Mode.IsJob(), Exclusive: record.Exclusive}
+	if written.SecretEnvVersion != "" {
+		next.WriteOnlyEnv = slices.Sorted(maps.Keys(l.Abilities.unseenSecrets(live, written)))
+	}
+	if len(changes) == 0 {
+		return Outcome{l.outputs(written, live), next}, nil
+	}
+	if len(live.Unsupported) > 0 {
+		return unchanged, fmt.Errorf("an update would lose settings that were made outside Terraform:\n%s\n\nUndo them, or replace the workload with -replace", bullets(live.Unsupported))
+	}
+
+	deployment, err := retryConflicts(ctx, func() (Deployment, error) { return l.Backend.Update(ctx, w, changes) })
+	if deployment == nil {
+		return unchanged, explainEnd(ctx, err)
+	}
+	if changes.MoveEndpoints() {
+		watch.minHealthyTime, next.Completed = w.Rollout.MinHealthyTime.Value, w.Mode.IsJob() && w.Wait.Value
+	}
+	if watch.job = w.Mode.IsJob(); err == nil && w.Wait.Value {
+		err = watch.await(ctx, deployment)
+	}
+	if err == nil {
+		return l.keep(ctx, w, deployment, record, next)
+	}
+	restored, err := l.undo(ctx, w, deployment, explainEnd(ctx, err), watch.secrets)
+	if restored {
+		return unchanged, err
+	}
+	return unsettled(record, next), err
+}
+
+// changesToWrite returns those of the planned changes that the live object still needs. w is written as the backend gets it.
+func (a *Abilities) changesToWrite(live *Observed, written, w Workload, planned Changes) Changes {
+	secretFields := []Field{FieldSecretEnv, FieldSecretEnvVersion}
+	changes := a.differences(live, written).without(func(c Change) bool {
+		// A retry restarts everything anyway, and state may not know what the failed update left.
+		announced := planned.Has(c.Field.Block()) || planned.Has(FieldRevision) && c.Field != FieldReplicas
+		return !announced || c.Effect > planned.Effect() || slices.Contains(secretFields, c.Field)
+	})
+	// To a backend, a secret is a variable and a note.
+	differs := func(name string) bool { held, set := live.Workload.Env[name]; return !set || held != w.Env[name] }
+	if planned.Has(FieldSecretEnv, FieldSecretEnvVersion, FieldRevision) && (!slices.Equal(w.SecretNames, live.SecretNames) || slices.ContainsFunc(w.SecretNames, differs)) {
+		changes = append(changes, Change{FieldEnv, a.Effect(FieldEnv)})
+	}
+	for _, change := range planned {
+		// No backend holds these, so only the plan knows of them.
+		if change.Field == FieldTriggers || change.Field == FieldRevision {
+			changes = append(changes, change)
+		}
+	}
+	if len(changes) > 0 && (live.record.Unsettled || !live.last.Wait.Or(true)) {
+		changes = append(changes, Change{FieldUnfinished, StateOnly})
+	}
+	return changes
+}
+
+// unsettled remembers the write-only variables of both versions, as either may be in force.
+func unsettled(before, after Record) Outcome {
+	names := slices.Concat(before.WriteOnlyEnv, after.WriteOnlyEnv)
+	slices.Sort(names)
+	return Outcome{Record: Record{Unsettled: true, WriteOnlyEnv: slices.Compact(names)}}
+}
+
+func (l Lifecycle) keep(ctx context.Context, w Workload, deployment Deployment, before, after Record) (Outcome, error) {
+	// Keeping may stop the old instance, which has its own time for that.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), restoreTimeout+w.Stop.Timeout.Value)
+	defer cancel()
+	if err := deployment.Keep(ctx); err != nil {
+		return unsettled(before, after), err
+	}
+	outputs, err := l.outputsAfterWrite(ctx, w, after)
+	return Outcome{outputs, after}, err
+}
+
+// undo restores the previous version if it should and can, and adds what happened to the failure.
+func (l Lifecycle) undo(ctx context.Context, w Workload, deployment Deployment, failure error, hidden secrets) (restored bool, err error) {
 	interrupted := errors.Is(context.Cause(ctx), ErrInterrupted)
 	ctx, cancel := context.WithTimeoutCause(context.WithoutCancel(ctx), restoreTimeout, fmt.Errorf("timed out after %s", FormatDuration(restoreTimeout)))
 	defer cancel()
 
-	if failure == nil {
-		if err := deployment.Keep(ctx); err != nil {
-			return Outcome{Unsettled: true}, err
+	if !w.Rollout.Rollback.Value || w.Mode.IsJob() {
+		reason := "rollout.rollback is false"
+		if w.Mode.IsJob() {
+			reason = "a job is never rolled back"
 		}
-		outputs, err := l.outputsAfterWrite(ctx, w)
-		return Outcome{Outputs: outputs}, err
+		failure = fmt.Errorf("%w\n\nThe new version was left in place, as %s. The next apply tries it again", failure, reason)
+		return false, errors.Join(failure, deployment.Keep(ctx))
 	}
-	if !w.Rollout.Rollback.Value {
-		failure = fmt.Errorf("%w\n\nThe new version was left in place, as rollout.rollback is false. The next apply tries it again", failure)
-		return Outcome{Unsettled: true}, errors.Join(failure, deployment.Keep(ctx))
-	}
-	restored, err := retryConflicts(ctx, func() (Deployment, error) { return deployment.Undo(ctx) })
-	if err != nil {
-		return Outcome{Unsettled: true}, fmt.Errorf("%w\n\nRestoring the previous version failed too: %w", failure, err)
+	previous, err := retryConflicts(ctx, func() (Deployment, error) { return deployment.Undo(ctx) })
+	if errors.Is(err, ErrSuperseded) {
+		return false, fmt.Errorf("%w\n\nNothing was restored, as someone else has changed the workload since", failure)
+	} else if err != nil {
+		return false, fmt.Errorf("%w\n\nRestoring the previous version failed too: %w", failure, err)
 	}
 	if interrupted {
-		return Outcome{}, fmt.Errorf("%w\n\nThe previous version is being restored", failure)
+		return true, fmt.Errorf("%w\n\nThe previous version is being restored", failure)
 	}
-	if err := (&watch{}).await(ctx, restored); err != nil {
-		return Outcome{}, fmt.Errorf("%w\n\nThe previous version was restored, but is not healthy either: %w", failure, err)
+	if err := (&watch{secrets: hidden}).await(ctx, previous); err != nil {
+		return true, fmt.Errorf("%w\n\nThe previous version was restored, but is not healthy either: %w", failure, err)
 	}
-	return Outcome{}, fmt.Errorf("%w\n\nThe previous version was restored", failure)
+	// What the failed version alone needed can go now.
+	return true, errors.Join(fmt.Errorf("%w\n\nThe previous version was restored", failure), previous.Keep(ctx))
 }

@@ -28,6 +28,14 @@ func (p *Problems) AddAt(field Field, index int, format string, args ...any) {
 	*p = append(*p, Problem{field, index, fmt.Sprintf(format, args...)})
 }
 
+// Strings returns each problem with its field.
+func (p Problems) Strings() (lines []string) {
+	for _, problem := range p {
+		lines = append(lines, string(problem.Field)+": "+problem.Message)
+	}
+	return lines
+}
+
 // Validate returns everything that can be known to be wrong with w, as written.
 // Each value has already passed its own Parse function; an unknown one is unset.
 func (a *Abilities) Validate(w Workload, unknown Unknowns) Problems {
@@ -35,6 +43,12 @@ func (a *Abilities) Validate(w Workload, unknown Unknowns) Problems {
 	a.validateProcess(w, &problems)
 	a.validateResources(w.Resources, unknown, &problems)
 	a.validateRestart(w.Restart, &problems)
+	a.validateMode(w, &problems)
+	a.validateSecrets(w, unknown, &problems)
+	a.validateMounts(w.Mounts, unknown, &problems)
+	a.validateFiles(w, unknown, &problems)
+	validateNetworks(w, unknown, &problems)
+	a.validateConstraints(w.Constraints, &problems)
 	a.validatePorts(w.Ports, unknown, &problems)
 	a.validateChecks(w, unknown, &problems)
 	if a.Check != nil && len(problems) == 0 {
@@ -65,15 +79,36 @@ func (a *Abilities) validateProcess(w Workload, problems *Problems) {
 	if w.Shell != "" && len(w.Command) > 0 {
 		problems.Add(FieldShell, "shell takes the place of command, so set only one of them.")
 	}
-	for _, key := range slices.Sorted(maps.Keys(w.Env)) {
-		if key == "" || strings.Contains(key, "=") {
-			problems.Add(FieldEnv, `%q is not a variable's name. Write env = { NAME = "value" }.`, key)
-		}
-	}
+	validateEnvNames(FieldEnv, w.Env, problems)
 	for _, key := range slices.Sorted(maps.Keys(w.Labels)) {
 		if key == "" || isReserved(key) {
 			problems.Add(FieldLabels, "%q cannot be a label. Choose a key that is not empty and does not start with %q, which the provider uses.", key, ReservedLabelPrefix)
 		}
+	}
+}
+
+func validateEnvNames(field Field, env map[string]string, problems *Problems) {
+	for key := range env {
+		// The key is not quoted: in a secret map, what follows the "=" is the secret.
+		if name, _, assigns := strings.Cut(key, "="); key == "" || assigns {
+			problems.Add(field, `A variable's name is empty or holds "=" (after %q). Write %s = { NAME = "value" }.`, name, field)
+		}
+	}
+}
+
+func (a *Abilities) validateMode(w Workload, problems *Problems) {
+	checkChoice(a, w.Mode, a.Modes, FieldMode, 0, problems)
+	if w.Mode.IsGlobal() && w.Replicas.Set {
+		problems.Add(FieldReplicas, "The mode %q runs one instance on each node. Remove replicas, or change the mode.", w.Mode)
+	}
+	if w.Mode.IsJob() && (w.Restart.Condition == RestartAlways || w.Restart.Condition == RestartUnlessStopped) {
+		problems.Add(FieldCondition, `A job that is always restarted never completes. Use "on-failure" or "never".`)
+	}
+	if w.Mode.IsJob() && w.Restart.Condition == "" && w.Restart.Attempts.Value > 0 {
+		problems.Add(FieldAttempts, `A job is not retried unless condition = "on-failure". Set that, or remove attempts.`)
+	}
+	if w.Mode.IsJob() && len(w.Health) > 0 {
+		problems.Add(FieldHealth, "A job is judged by its exit code. Remove the health block, or change the mode.")
 	}
 }
 

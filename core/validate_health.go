@@ -9,12 +9,7 @@ const fieldHealthHTTP Field = "health.http"
 
 func (a *Abilities) validateChecks(w Workload, unknown Unknowns, problems *Problems) {
 	for i, check := range w.Health {
-		probes := 0
-		for _, set := range []bool{check.HTTP != "", check.TCP, len(check.Command) > 0} {
-			if set {
-				probes++
-			}
-		}
+		probes := countTrue(check.HTTP != "", check.TCP, len(check.Command) > 0)
 		switch {
 		case probes > 1 || probes == 0 && !unknown.Has(FieldHealth):
 			problems.AddAt(FieldHealth, i, "A health block needs exactly one of %s.", a.probeNames())

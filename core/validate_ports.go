@@ -102,9 +102,9 @@ func (a *Abilities) clashes(port Port, claims []Port) bool {
 	return false
 }
 
-func addressesOverlap(one, other string) bool {
-	a, aErr := netip.ParseAddr(one)
-	b, bErr := netip.ParseAddr(other)
+func addressesOverlap(one, other IP) bool {
+	a, aErr := netip.ParseAddr(string(one))
+	b, bErr := netip.ParseAddr(string(other))
 	if aErr != nil || bErr != nil {
 		return true // Unset means every address.
 	}

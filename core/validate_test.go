@@ -11,7 +11,7 @@ import (
 )
 
 func TestValidatePointsAtTheAttribute(t *testing.T) {
-	on := func(ip string) core.Port {
+	on := func(ip core.IP) core.Port {
 		return core.Port{Container: core.OnePort(80), Host: core.OnePort(80), HostIP: ip}
 	}
 	udp := func(container int) core.Port {

@@ -47,6 +47,10 @@ type watch struct {
 	minHealthyTime time.Duration
 	// patient waits for room to run until the context ends.
 	patient bool
+	// job waits for instances to complete, and leaves retries to the job's own policy.
+	job bool
+	// secrets are kept out of the log lines.
+	secrets secrets
 
 	start, unplacedSince time.Time
 	healthySince         map[string]time.Time
@@ -73,7 +77,7 @@ func (w *watch) await(ctx context.Context, deployment Deployment) error {
 	}
 	logsCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
 	defer cancel()
-	if logs := lastLines(deployment.Logs(logsCtx), LogLines); logs != "" {
+	if logs := lastLines(w.secrets.redact(deployment.Logs(logsCtx)), LogLines); logs != "" {
 		return fmt.Errorf("%w\n\nLast log lines:\n%s", err, logs)
 	}
 	return err
@@ -94,11 +98,14 @@ func (w *watch) judge(p Progress, now time.Time) (done bool, err error) {
 	if p.Verdict == Succeeded {
 		steady = len(p.Healthy)
 	}
+	if w.job {
+		steady, w.failures = p.Completed, map[string]bool{}
+	}
 	if p.Verdict != Pending && p.Outdated == 0 && steady >= p.Wanted {
 		return true, nil
 	}
 	// An instance that is up again gets its chance to stay up.
-	if crashes := len(w.failures) / max(p.Wanted, 1); crashes > crashLimit ||
+	if crashes := len(w.failures) / cmp.Or(p.Trying, p.Wanted, 1); crashes > crashLimit ||
 		len(p.Healthy) < p.Wanted && (crashes == crashLimit || crashes > 1 && now.Sub(w.start) > crashPatience) {
 		return false, fmt.Errorf("it keeps failing: %s", w.lastFailure)
 	}
@@ -127,6 +134,9 @@ func (w *watch) steady(healthy []string, now time.Time) (count int) {
 // standing says how far an unfinished deployment got.
 func (w *watch) standing() string {
 	lines := []string{fmt.Sprintf("%d of %d instances were healthy.", len(w.last.Healthy), w.last.Wanted)}
+	if w.job {
+		lines[0] = fmt.Sprintf("%d of %d instances had completed.", w.last.Completed, w.last.Wanted)
+	}
 	for _, line := range [][2]string{{"Not placed: ", w.last.Unplaced}, {"Last failure: ", w.lastFailure}, {"Status: ", w.last.Status}} {
 		if line[1] != "" {
 			lines = append(lines, line[0]+line[1])

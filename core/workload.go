@@ -2,27 +2,87 @@ package core
 
 import "time"
 
-// Workload is the body that every orchestrator accepts. Each tag is the field's
-// name in a configuration; Diff, defaults and drift find fields by it.
+// Workload is the body that every orchestrator accepts. Its tags are explained at [Member].
 type Workload struct {
-	Name       string            `field:"name"`
-	Namespace  string            `field:"namespace"`
-	Image      Image             `field:"image"`
-	Pull       PullPolicy        `field:"pull"`
-	Entrypoint []string          `field:"entrypoint"`
-	Command    []string          `field:"command"`
-	Shell      string            `field:"shell"`
-	Env        map[string]string `field:"env"`
-	Labels     map[string]string `field:"labels"`
-	Replicas   Optional[int]     `field:"replicas"`
-	Wait       Optional[bool]    `field:"wait"`
-	Ports      []Port            `field:"port"`
-	Health     []HealthCheck     `field:"health"`
-	Resources  Resources         `block:"resources"`
-	Restart    RestartPolicy     `block:"restart"`
-	Rollout    Rollout           `block:"rollout"`
-	Timeouts   Timeouts          `block:"timeouts"`
+	Name       string     `field:"name,required"`
+	Namespace  string     `field:"namespace"`
+	Image      Image      `field:"image,required"`
+	Pull       PullPolicy `field:"pull"`
+	Entrypoint []string   `field:"entrypoint"`
+	Command    []string   `field:"command"`
+	Shell      string     `field:"shell"`
+	User       string     `field:"user"`
+	WorkingDir Path       `field:"working_dir"`
+	Hostname   string     `field:"hostname"`
+
+	// A backend gets the secret variables in Env too, and their names in SecretNames.
+	Env              map[string]string `field:"env"`
+	SecretEnv        map[string]string `field:"secret_env,sensitive"`
+	SecretEnvWO      map[string]string `field:"secret_env_wo,writeonly"`
+	SecretEnvVersion string            `field:"secret_env_wo_version"`
+	SecretNames      []string
+
+	Labels        map[string]string `field:"labels"`
+	Hosts         Hosts             `field:"hosts"`
+	Mode          Mode              `field:"mode"`
+	Replicas      Optional[int]     `field:"replicas"`
+	Triggers      map[string]string `field:"triggers"`
+	Wait          Optional[bool]    `field:"wait"`
+	KeepOnDestroy bool              `field:"keep_on_destroy"`
+
+	Ports       []Port        `field:"port"`
+	Health      []HealthCheck `field:"health"`
+	Mounts      []Mount       `field:"mount,unordered"`
+	Files       []File        `field:"file"`
+	Networks    []Network     `field:"network,unordered"`
+	Constraints []Constraint  `field:"constraint,unordered"`
+
+	Resources Resources     `field:"resources"`
+	Restart   RestartPolicy `field:"restart"`
+	Rollout   Rollout       `field:"rollout"`
+	Stop      Stop          `field:"stop"`
+	Security  Security      `field:"security"`
+	DNS       DNS           `field:"dns"`
+	Logging   Logging       `field:"logging"`
+	Timeouts  Timeouts      `field:"timeouts"`
+
+	// Settings is the backend's own block, or nil.
+	Settings Settings
 }
+
+// Settings is a pointer to the struct that declares a backend's own block. The core
+// normalises, compares and defaults its members as it does the shared ones.
+type Settings interface {
+	// Block returns the block's name: "docker".
+	Block() Field
+}
+
+// SettingsOf returns the workload's own block, as the struct T.
+func SettingsOf[T any, P interface {
+	*T
+	Settings
+}](w Workload) T {
+	settings, _ := w.Settings.(P)
+	return ValueOf(settings)
+}
+
+// Mode says how many instances run, and for how long.
+type Mode string
+
+// The modes.
+const (
+	Replicated Mode = "replicated"
+	Global     Mode = "global"
+	Job        Mode = "job"
+	// GlobalJob runs to completion once on every node.
+	GlobalJob Mode = "global-job"
+)
+
+// IsJob reports whether instances run to completion.
+func (m Mode) IsJob() bool { return m == Job || m == GlobalJob }
+
+// IsGlobal reports whether the nodes, and not a count, say how many instances run.
+func (m Mode) IsGlobal() bool { return m == Global || m == GlobalJob }
 
 // ID returns the workload's identity.
 func (w Workload) ID() ID { return ID{Name: w.Name, Namespace: w.Namespace} }
@@ -85,7 +145,7 @@ const (
 type Rollout struct {
 	// Parallelism of 0 means all at once.
 	Parallelism    Optional[int]           `field:"parallelism"`
-	Order          RolloutOrder            `field:"order"`
+	Order          RolloutOrder            `field:"order" choices:"start-first,stop-first"`
 	MinHealthyTime Optional[time.Duration] `field:"min_healthy_time"`
 	Rollback       Optional[bool]          `field:"rollback"`
 }
@@ -101,7 +161,7 @@ const (
 
 // Timeouts bound each operation. Zero is unset.
 type Timeouts struct {
-	Create time.Duration `field:"create"`
-	Update time.Duration `field:"update"`
-	Delete time.Duration `field:"delete"`
+	Create time.Duration `field:"create,positive"`
+	Update time.Duration `field:"update,positive"`
+	Delete time.Duration `field:"delete,positive"`
 }

@@ -33,13 +33,14 @@ func observeContainer(held container.InspectResponse, image *container.Config, e
 			Resources: fromLimits(host.Resources),
 			Restart:   fromRestartPolicy(host.RestartPolicy),
 		},
-		InheritanceUnknown: image == nil,
-		Stopped:            !isUp(held.State),
-		Exclusive:          isExclusive(held),
-		Revision:           shortID(held.ID),
+		Stopped:   !isUp(held.State),
+		Exclusive: isExclusive(held),
+		Revision:  shortID(held.ID),
 	}
 	if image != nil {
 		o.Inherited = inheritedBy(config, image)
+	} else {
+		o.MaybeInherited = []core.Field{core.FieldEntrypoint, core.FieldCommand, core.FieldEnv, core.FieldLabels, core.FieldHealth}
 	}
 	observePorts(o, host.PortBindings, core.NotedPorts(config.Labels))
 	if host.AutoRemove {
@@ -116,7 +117,7 @@ func observePorts(o *core.Observed, requested nat.PortMap, noted []core.Port) {
 				o.Unsupported = append(o.Unsupported, fmt.Sprintf("port %s is published on any one of the host ports %s", port, host))
 				host = core.PortRange{}
 			}
-			ports = append(ports, core.Port{Container: core.OnePort(port.Int()), Host: host, HostIP: binding.HostIP, Protocol: core.Protocol(port.Proto())})
+			ports = append(ports, core.Port{Container: core.OnePort(port.Int()), Host: host, HostIP: core.IP(binding.HostIP), Protocol: core.Protocol(port.Proto())})
 		}
 	}
 	o.Workload.Ports = core.NamePorts(append(ports, core.UnpublishedPorts(noted)...), noted)
@@ -131,7 +132,7 @@ func containerListeners(bound nat.PortMap, engineHost string) (listeners []core.
 			if err != nil {
 				continue
 			}
-			listener := core.Listener{Container: port.Int(), Protocol: core.Protocol(port.Proto()), BoundIP: binding.HostIP, Host: binding.HostIP, Port: number}
+			listener := core.Listener{Container: port.Int(), Protocol: core.Protocol(port.Proto()), BoundIP: core.IP(binding.HostIP), Host: binding.HostIP, Port: number}
 			if address, err := netip.ParseAddr(binding.HostIP); err != nil || address.IsUnspecified() {
 				listener.Host, listener.Spare = engineHost, address.Is6() && onIPv4
 				if address.Is6() && engineHost == "127.0.0.1" {

@@ -58,7 +58,7 @@ func (s *containerSpec) setPorts(ports []core.Port) {
 		// The engine publishes only what is also exposed.
 		exposed[natPort(port)] = struct{}{}
 		if port.Published() {
-			binding := nat.PortBinding{HostIP: port.HostIP}
+			binding := nat.PortBinding{HostIP: string(port.HostIP)}
 			if !port.Host.IsZero() {
 				binding.HostPort = strconv.Itoa(port.Host.Number())
 			}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/docker/docker/api/types/container"
 
@@ -59,13 +60,25 @@ func (c Containers) promote(ctx context.Context, next, last, name string) error 
 	if err := c.stop(ctx, last); err != nil {
 		return err
 	}
-	if err := c.client.ContainerRename(ctx, last, name+lastSuffix); err != nil {
-		return c.classify(err)
+	if err := c.rename(ctx, last, name+lastSuffix); err != nil {
+		return err
 	}
-	if err := c.client.ContainerRename(ctx, next, name); err != nil {
-		return c.classify(errors.Join(err, c.client.ContainerRename(ctx, last, name)))
+	if err := c.rename(ctx, next, name); err != nil {
+		return errors.Join(err, c.remove(ctx, next), c.rename(ctx, last, name), c.start(ctx, last))
 	}
 	return c.remove(ctx, last)
+}
+
+// rename also works between two restarts of a crashing container, when the engine finds no network sandbox to rename.
+func (c Containers) rename(ctx context.Context, id, name string) error {
+	err := c.client.ContainerRename(ctx, id, name)
+	if err == nil || !strings.Contains(err.Error(), "sandbox") {
+		return c.classify(err)
+	}
+	if err := c.stop(ctx, id); err != nil {
+		return err
+	}
+	return errors.Join(c.classify(c.client.ContainerRename(ctx, id, name)), c.start(ctx, id))
 }
 
 // removeLeftovers removes what a swap that was killed has left beside the workload's container.

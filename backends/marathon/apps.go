@@ -97,9 +97,9 @@ func (a *Apps) Update(ctx context.Context, w core.Workload, changes core.Changes
 	if err := write(held, w, changes); err != nil {
 		return nil, err
 	}
-	// A retry's lock is that of our own failed update, which would otherwise hold for ever.
+	// The lock of our own unfinished deployment could otherwise hold for ever.
 	force := false
-	if changes.Has(core.FieldRevision) {
+	if changes.Has(core.FieldUnfinished) {
 		if force, err = a.lockedAlone(ctx, w.ID()); err != nil {
 			return nil, err
 		}

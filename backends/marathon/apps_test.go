@@ -54,7 +54,7 @@ func retry(t *testing.T, apps *Apps, w core.Workload, changes ...core.Change) er
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 	return core.Poll(ctx, func() (bool, error) {
-		_, err := apps.Update(ctx, w, append(changes, core.Retry))
+		_, err := apps.Update(ctx, w, append(changes, core.Retry, core.Change{Field: core.FieldUnfinished}))
 		if errors.Is(err, core.ErrConflict) {
 			return false, nil
 		}

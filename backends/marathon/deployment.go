@@ -132,8 +132,10 @@ func (d *deployment) Undo(ctx context.Context) (core.Deployment, error) {
 		return nil, err
 	}
 	if held.VersionInfo.LastConfigChangeAt.After(d.Version) {
-		restored.Version = held.Version // Someone else's version is not ours to undo.
-		return restored, nil
+		return nil, core.ErrSuperseded
+	}
+	if held.Version.After(d.Version) {
+		d.previous["instances"] = held.Instances
 	}
 	restored.receipt, err = d.apps.replace(ctx, d.id, d.previous, false)
 	return restored, err

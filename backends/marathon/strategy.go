@@ -25,10 +25,7 @@ func strategyFor(order core.RolloutOrder, parallelism, instances int) upgradeStr
 }
 
 func writeStrategy(labels map[string]string, rollout core.Rollout, instances int) upgradeStrategy {
-	delete(labels, strategyLabel)
-	if rollout.Parallelism.Value > 0 {
-		labels[strategyLabel] = fmt.Sprintf("%d/%d", rollout.Parallelism.Value, instances)
-	}
+	labels[strategyLabel] = fmt.Sprintf("%d/%d", rollout.Parallelism.Value, instances)
 	return strategyFor(rollout.Order, rollout.Parallelism.Value, instances)
 }
 

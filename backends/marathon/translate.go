@@ -122,6 +122,10 @@ func observe(held app) *core.Observed {
 		Revision:  held.VersionInfo.LastConfigChangeAt.Format(time.RFC3339Nano),
 		Listeners: listenersOf(held),
 	}
+	// Another tool's fractions give a parallelism that moves with the count, so it is compared only if one is asked for.
+	if held.Labels[strategyLabel] == "" {
+		o.Inherited.Rollout.Parallelism = o.Workload.Rollout.Parallelism
+	}
 	if docker.ForcePullImage {
 		o.Workload.Pull = core.PullAlways
 	}

@@ -26,7 +26,9 @@ func Abilities() *core.Abilities {
 			core.FieldEntrypoint: core.Restart, core.FieldCommand: core.Restart, core.FieldShell: core.Restart,
 			core.FieldEnv: core.Restart, core.FieldLabels: core.Restart, core.FieldPort: core.Restart,
 			core.FieldCPUs: core.Restart, core.FieldMemory: core.Restart, core.FieldMemoryReserved: core.Restart,
-			core.FieldReplicas: core.Live, core.FieldRestart: core.Live, core.FieldRollout: core.Live,
+			core.FieldReplicas: core.Live, core.FieldRollout: core.Live,
+			// Nomad would update the policy in place, but a running task keeps the one that it started with.
+			core.FieldRestart: core.Restart,
 			// An unpublished port is reached through a bridge network, which takes new allocations.
 			core.FieldHealth: core.Live, core.FieldHealthPort: core.Restart,
 		},

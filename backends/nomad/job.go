@@ -40,6 +40,7 @@ func (t translator) write(job *api.Job, w core.Workload, changes core.Changes) {
 	// The provider's notes are on the group, which leaves the job's meta to the user.
 	notes := map[string]string{}
 	maps.Copy(notes, group.Meta)
+	revives := hasGivenUp(job) && changes.Has(core.FieldReplicas)
 
 	if changes.Has(core.FieldImage) {
 		config["image"] = string(w.Image)
@@ -75,8 +76,12 @@ func (t translator) write(job *api.Job, w core.Workload, changes core.Changes) {
 	if changes.Has(core.FieldRollout) {
 		writeUpdate(core.Ensure(&group.Update), w.Rollout, changes)
 	}
-	if changes.Has(core.FieldRevision) {
+	// Nomad starts new allocations for none of these by itself.
+	if job.Version != nil && changes.Has(core.FieldRevision, core.FieldRestart) {
 		notes[core.AttemptLabel] = rand.Text()
+	}
+	if revives {
+		notes[revivedLabel] = rand.Text()
 	}
 	if len(notes) > 0 || len(group.Meta) > 0 {
 		group.Meta = notes
@@ -118,7 +123,7 @@ func (t translator) observe(job *api.Job) *core.Observed {
 			Restart: restartOf(group),
 			Rollout: rolloutOf(core.ValueOf(group.Update)),
 		},
-		Stopped:     core.ValueOf(job.Stop),
+		Stopped:     core.ValueOf(job.Stop) || hasGivenUp(job),
 		Exclusive:   isExclusive(group),
 		Unsupported: unsupported(job),
 		Revision:    revisionOf(job),
@@ -130,12 +135,22 @@ func (t translator) observe(job *api.Job) *core.Observed {
 	return o
 }
 
-// revisionOf leaves out what Nomad updates in place.
+// revivedLabel differs each time that a job is started after its allocations had all failed for good.
+const revivedLabel = core.ReservedLabelPrefix + "revived"
+
+func hasGivenUp(job *api.Job) bool {
+	return core.ValueOf(job.Status) == "dead" && !core.ValueOf(job.Stop) && core.ValueOf(job.TaskGroups[0].Count) > 0
+}
+
+// revisionOf leaves out what Nomad updates in place, and what changes only while nothing runs.
 func revisionOf(job *api.Job) string {
 	group := job.TaskGroups[0]
 	task := *group.Tasks[0]
 	task.Services, task.RestartPolicy, task.Constraints = nil, nil, nil
-	return core.Revision(job.CreateIndex, job.Meta, group.Meta, group.Networks, group.Volumes, task)
+	notes := map[string]string{}
+	maps.Copy(notes, group.Meta)
+	delete(notes, revivedLabel)
+	return core.Revision(job.CreateIndex, job.Meta, notes, group.Networks, group.Volumes, task)
 }
 
 func isExclusive(group *api.TaskGroup) bool {

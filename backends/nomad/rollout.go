@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/hashicorp/nomad/api"
 
@@ -18,6 +19,8 @@ type rollout struct {
 	job, previous *api.Job
 
 	lastFailed *api.AllocationListStub
+	// reverted is set once Nomad has gone back to a stable version by itself.
+	reverted bool
 	// checkOutput is remembered because a restart clears it.
 	checkOutput string
 }
@@ -56,20 +59,21 @@ func (r *rollout) Progress(ctx context.Context) (core.Progress, error) {
 	if at := slices.IndexFunc(deployments, func(d *api.Deployment) bool { return d.JobVersion == core.ValueOf(r.job.Version) }); at >= 0 {
 		deployment = deployments[at]
 	}
+	slots := map[string]bool{}
 	for _, allocation := range slices.Backward(allocations) {
-		r.count(ctx, allocation, deployment != nil, &progress)
+		if allocation.JobVersion == core.ValueOf(r.job.Version) {
+			slots[allocation.Name] = true
+			r.count(ctx, allocation, deployment != nil, &progress)
+		} else if isAlive(allocation) {
+			progress.Outdated++
+		}
 	}
+	progress.Trying = len(slots)
 	r.judge(deployment, evaluations, &progress)
 	return progress, nil
 }
 
 func (r *rollout) count(ctx context.Context, allocation *api.AllocationListStub, deploying bool, progress *core.Progress) {
-	if allocation.JobVersion != core.ValueOf(r.job.Version) {
-		if isAlive(allocation) {
-			progress.Outdated++
-		}
-		return
-	}
 	task := core.ValueOf(allocation.TaskStates[r.group().Tasks[0].Name])
 	if failures := r.failures(allocation, task); len(failures) > 0 {
 		progress.Failures, r.lastFailed = append(progress.Failures, failures...), allocation
@@ -113,7 +117,7 @@ func (r *rollout) judge(deployment *api.Deployment, evaluations []*api.Evaluatio
 		}
 		return
 	}
-	progress.Status = deployment.StatusDescription
+	progress.Status, r.reverted = deployment.StatusDescription, strings.Contains(deployment.StatusDescription, "rolling back")
 	state := core.ValueOf(deployment.TaskGroups[core.ValueOf(r.group().Name)])
 	switch {
 	case deployment.Status == api.DeploymentStatusSuccessful:
@@ -143,9 +147,14 @@ func (r *rollout) Undo(ctx context.Context) (core.Deployment, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Nomad has reverted it, or someone else has registered another version.
 	if core.ValueOf(current.Version) > core.ValueOf(r.previous.Version)+1 {
-		return &rollout{jobs: r.jobs, id: r.id, job: current}, nil
+		switch revision := revisionOf(current); {
+		case r.job != nil && revision == revisionOf(r.job):
+			// Someone has only scaled or stopped it.
+			r.previous.TaskGroups[0].Count, r.previous.Stop = current.TaskGroups[0].Count, current.Stop
+		case revision != revisionOf(r.previous) && !r.reverted:
+			return nil, core.ErrSuperseded
+		}
 	}
 	return r.jobs.register(ctx, r.id, r.previous, current)
 }

@@ -98,7 +98,7 @@ func (g generator) port(w *core.Workload) {
 	port := core.Port{
 		Name:      pick(g, core.FieldPortName, "", "", "http", "dns", "81"),
 		Container: core.PortRange{First: first, Last: first + extra},
-		HostIP:    pick(g, core.FieldPortHostIP, "", "", "127.0.0.1", "::"),
+		HostIP:    pick[core.IP](g, core.FieldPortHostIP, "", "", "127.0.0.1", "::"),
 		Protocol:  pick(g, core.FieldPort, append([]core.Protocol{""}, g.abilities.Protocols...)...),
 		Publish:   maybe(g, core.FieldPort, true, false),
 		Mode:      pick(g, core.FieldPortMode, "", core.HostMode, core.IngressMode),

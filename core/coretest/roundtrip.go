@@ -21,16 +21,16 @@ func RoundTrip(t *testing.T, a *core.Abilities, newStore func(*rapid.T, core.ID)
 		second.Namespace = first.Namespace
 		store := newStore(t, a.CanonicalID(first.ID()))
 
-		created := store(a.Canonical(first), core.Everything())
+		created := store(a.ForCreate(first), core.Everything())
 		readsBack(t, a, first, created)
 
-		updated := store(a.Canonical(second), a.Diff(first, second, nil))
+		updated := store(a.ForCreate(second), a.Diff(first, second, nil))
 		readsBack(t, a, second, updated)
 	})
 }
 
 func readsBack(t *rapid.T, a *core.Abilities, w core.Workload, observed *core.Observed) {
-	if diff := cmp.Diff(w, a.WithDrift(w, observed)); diff != "" {
+	if diff := cmp.Diff(w, a.WithDrift(w, core.Record{}, observed)); diff != "" {
 		t.Fatalf("a refresh sees drift (-written +read):\n%s", diff)
 	}
 	adopted := a.Adopted(observed)

@@ -17,6 +17,12 @@ func (r *workloadResource) subject(id core.ID) string {
 	return fmt.Sprintf("%s %q", r.abilities().Noun, r.abilities().FormatID(id))
 }
 
+func (r *workloadResource) report(problems core.Problems, diags *diag.Diagnostics) {
+	for _, problem := range problems {
+		diags.AddAttributeError(r.body().Path(problem), "Invalid "+string(problem.Field), problem.Message)
+	}
+}
+
 func (r *workloadResource) failureDiag(operation string, id core.ID, err error) diag.Diagnostic {
 	return diag.NewErrorDiagnostic("Cannot "+operation+" "+r.subject(id), prose(err))
 }

@@ -45,10 +45,15 @@ func (r *workloadResource) ImportState(ctx context.Context, req resource.ImportS
 	if err == nil {
 		w, outputs, err = lifecycle.Import(ctx, reference)
 	}
+	var state tftypes.Value
+	if err == nil {
+		// Generated configuration has to pass validate.
+		state = r.body().Encode(w, tftypes.Value{}, r.outputs(w, outputs))
+		err = core.RefuseImport(r.body().Validate(state).Problems.Strings())
+	}
 	if err != nil {
 		resp.Diagnostics.Append(r.failureDiag("import", r.abilities().ParseID(reference), err))
 		return
 	}
-	resp.State.Raw = r.body().Encode(w, tftypes.Value{}, r.outputs(w, outputs))
-	resp.Identity.Raw = r.identity(w.ID())
+	resp.State.Raw, resp.Identity.Raw = state, r.identity(w.ID())
 }

@@ -13,9 +13,7 @@ import (
 
 // ValidateConfig runs again during plan and apply, as unknown values become known.
 func (r *workloadResource) ValidateConfig(_ context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
-	for _, problem := range r.body().Validate(req.Config.Raw) {
-		resp.Diagnostics.AddAttributeError(r.body().Path(problem), "Invalid "+string(problem.Field), problem.Message)
-	}
+	r.report(r.body().Validate(req.Config.Raw).Problems, &resp.Diagnostics)
 }
 
 // ModifyPlan never asks the backend: Terraform plans again during apply, and both answers must agree.
@@ -23,22 +21,16 @@ func (r *workloadResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	if req.Plan.Raw.IsNull() {
 		return
 	}
-	config := r.body().Decode(req.Config.Raw)
-	outputs := body.UnknownOutputs()
-	if !config.Unknown.Has(core.FieldName, core.FieldNamespace) {
-		outputs.ID = tftypes.NewValue(tftypes.String, r.abilities().FormatID(config.Workload.ID()))
-	}
-
+	config := r.configured(req.Config.Raw, &resp.Diagnostics)
+	outputs := r.body().UnknownOutputs()
 	if !req.State.Raw.IsNull() {
-		unsettled, diags := req.Private.GetKey(ctx, unsettledKey)
-		resp.Diagnostics.Append(diags...)
-		changes := r.changes(r.body().Decode(req.State.Raw).Workload, config, unsettled)
-		prior := body.OutputsOf(req.State.Raw)
-		if changes.Effect() < core.Restart {
-			outputs.Revision = prior.Revision
-		}
+		prior, record := r.body().Decode(req.State.Raw).Workload, readRecord(ctx, req.Private, &resp.Diagnostics)
+		changes := r.abilities().Plan(prior, record, config.Workload, config.Unknown)
+		before := r.body().OutputsOf(req.State.Raw)
 		if !changes.MoveEndpoints() {
-			outputs.Endpoints = prior.Endpoints
+			outputs = before
+		} else if changes.Effect() < core.Restart {
+			outputs[body.Revision] = before[body.Revision]
 		}
 		for _, change := range changes {
 			if change.Effect == core.Replace {
@@ -46,14 +38,8 @@ func (r *workloadResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 			}
 		}
 	}
-	resp.Plan.Raw = r.body().Plan(req.Config.Raw, req.State.Raw, outputs)
-}
-
-// changes is what a plan announces, and so the most that its apply may do.
-func (r *workloadResource) changes(prior core.Workload, config body.Decoded, unsettled []byte) core.Changes {
-	changes := r.abilities().Diff(prior, config.Workload, config.Unknown)
-	if unsettled != nil {
-		changes = append(changes, core.Retry)
+	if !config.Unknown.Has(core.FieldName, core.FieldNamespace) {
+		outputs[body.ID] = tftypes.NewValue(tftypes.String, r.abilities().FormatID(config.Workload.ID()))
 	}
-	return changes
+	resp.Plan.Raw = r.body().Plan(req.Config.Raw, req.State.Raw, config.Workload, outputs)
 }

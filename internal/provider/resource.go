@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
@@ -27,10 +28,6 @@ var (
 	_ resource.ResourceWithImportState    = (*workloadResource)(nil)
 	_ resource.ResourceWithIdentity       = (*workloadResource)(nil)
 )
-
-// unsettledKey is set in private state while the backend holds an update that
-// was never seen to run. The definitions then agree, yet the plan must not be empty.
-const unsettledKey = "unsettled"
 
 func newResource(kind kind, connections *atomic.Pointer[connections]) *workloadResource {
 	kind.abilities = sync.OnceValue(kind.abilities)
@@ -58,25 +55,40 @@ func (r *workloadResource) lifecycle() (core.Lifecycle, error) {
 }
 
 func (r *workloadResource) outputs(w core.Workload, outputs core.Outputs) body.Outputs {
-	return body.KnownOutputs(r.abilities().FormatID(w.ID()), outputs)
+	return r.body().KnownOutputs(r.abilities().FormatID(w.ID()), outputs)
 }
 
 // applied returns the plan with its unknown outputs filled in, as Terraform requires.
 func (r *workloadResource) applied(plan tftypes.Value, w core.Workload, outcome core.Outcome) tftypes.Value {
-	return r.body().Encode(w, plan, body.OutputsOf(plan).Or(r.outputs(w, outcome.Outputs)))
+	return r.body().Encode(w, plan, r.body().OutputsOf(plan).Or(r.outputs(w, outcome.Outputs)))
+}
+
+// configured reads the configuration, which unlike the plan holds the write-only values, and the files that it names.
+func (r *workloadResource) configured(config tftypes.Value, diags *diag.Diagnostics) body.Decoded {
+	decoded := r.body().Decode(config)
+	var problems core.Problems
+	decoded.Workload, problems = r.abilities().WithSources(decoded.Workload)
+	r.report(problems, diags)
+	return decoded
 }
 
 func (r *workloadResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	w := r.body().Decode(req.Plan.Raw).Workload
+	w := r.configured(req.Config.Raw, &resp.Diagnostics).Workload
+	if resp.Diagnostics.HasError() {
+		return
+	}
 	lifecycle, err := r.lifecycle()
 	var outcome core.Outcome
 	if err == nil {
 		outcome, err = lifecycle.Create(ctx, w)
 	}
 	// State that comes with an error is saved as tainted, so the next apply replaces the workload.
-	if err == nil || outcome.Unsettled {
+	if err == nil || outcome.Record.Unsettled {
 		resp.State.Raw = r.applied(req.Plan.Raw, w, outcome)
 		resp.Identity.Raw = r.identity(w.ID())
+		// Whoever untaints it has accepted it as it is.
+		outcome.Record.Unsettled = false
+		writeRecord(ctx, resp.Private, outcome.Record, &resp.Diagnostics)
 	}
 	if errors.Is(err, core.ErrExists) {
 		resp.Diagnostics.Append(r.existsDiag(w.ID()))
@@ -89,37 +101,42 @@ func (r *workloadResource) Create(ctx context.Context, req resource.CreateReques
 type refreshed struct {
 	id      core.ID
 	state   tftypes.Value
+	record  core.Record
 	changed bool
 	err     error
 }
 
-func (r *workloadResource) refresh(ctx context.Context, state tftypes.Value) refreshed {
+func (r *workloadResource) refresh(ctx context.Context, state tftypes.Value, record core.Record) refreshed {
 	written := r.body().Decode(state).Workload
+	result := refreshed{id: written.ID(), state: state, record: record}
 	lifecycle, err := r.lifecycle()
-	if err != nil {
-		return refreshed{id: written.ID(), err: err}
+	if result.err = err; err != nil {
+		return result
 	}
-	current, live, err := lifecycle.Refresh(ctx, written)
-	if err != nil {
-		return refreshed{id: written.ID(), err: err}
+	current, live, err := lifecycle.Refresh(ctx, written, record)
+	if errors.Is(err, core.ErrForgotten) {
+		return result
+	} else if result.err = err; err != nil {
+		return result
 	}
-	outputs := r.outputs(current, live)
-	if outputs.Equal(body.OutputsOf(state)) && reflect.DeepEqual(current, written) {
-		return refreshed{id: written.ID(), state: state}
+	outputs := r.outputs(current, live.Outputs)
+	if !outputs.Equal(r.body().OutputsOf(state)) || !reflect.DeepEqual(current, written) || !reflect.DeepEqual(live.Record, record) {
+		result.state, result.record, result.changed = r.body().Encode(current, state, outputs), live.Record, true
 	}
-	return refreshed{id: written.ID(), state: r.body().Encode(current, state, outputs), changed: true}
+	return result
 }
 
 func (r *workloadResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	result, done := ctx.Value(refreshedKey{}).(refreshed)
 	if !done {
-		result = r.refresh(ctx, req.State.Raw)
+		result = r.refresh(ctx, req.State.Raw, readRecord(ctx, req.Private, &resp.Diagnostics))
 	}
 	// The framework demands an identity even of a resource that is gone.
 	resp.Identity.Raw = r.identity(result.id)
 	switch {
 	case result.err == nil:
 		resp.State.Raw = result.state
+		writeRecord(ctx, resp.Private, result.record, &resp.Diagnostics)
 	case errors.Is(result.err, core.ErrNotFound):
 		resp.State.RemoveResource(ctx)
 	case errors.Is(result.err, errSettingsUnknown):
@@ -130,31 +147,31 @@ func (r *workloadResource) Read(ctx context.Context, req resource.ReadRequest, r
 }
 
 func (r *workloadResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	prior, w := r.body().Decode(req.State.Raw).Workload, r.body().Decode(req.Plan.Raw).Workload
-	unsettled, diags := req.Private.GetKey(ctx, unsettledKey)
-	resp.Diagnostics.Append(diags...)
-
+	prior, w := r.body().Decode(req.State.Raw).Workload, r.configured(req.Config.Raw, &resp.Diagnostics).Workload
+	record := readRecord(ctx, req.Private, &resp.Diagnostics)
+	// On any error the response still holds the prior state, so the next plan shows the change again.
+	if resp.Identity.Raw = r.identity(prior.ID()); resp.Diagnostics.HasError() {
+		return
+	}
 	lifecycle, err := r.lifecycle()
-	var outcome core.Outcome
+	outcome := core.Outcome{Record: record}
 	if err == nil {
-		outcome, err = lifecycle.Update(ctx, prior, w, r.changes(prior, body.Decoded{Workload: w}, unsettled))
+		outcome, err = lifecycle.Update(ctx, prior, record, w)
 	}
-	if outcome.Unsettled {
-		resp.Diagnostics.Append(resp.Private.SetKey(ctx, unsettledKey, []byte("true"))...)
-	}
+	writeRecord(ctx, resp.Private, outcome.Record, &resp.Diagnostics)
 	if err != nil {
-		// The response still holds the prior state, so the next plan shows the change again.
-		resp.Identity.Raw = r.identity(prior.ID())
 		resp.Diagnostics.Append(r.failureDiag("update", w.ID(), err))
 		return
 	}
-	resp.Diagnostics.Append(resp.Private.SetKey(ctx, unsettledKey, nil)...)
 	resp.State.Raw = r.applied(req.Plan.Raw, w, outcome)
 	resp.Identity.Raw = r.identity(w.ID())
 }
 
 func (r *workloadResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	w := r.body().Decode(req.State.Raw).Workload
+	if w.KeepOnDestroy {
+		return
+	}
 	lifecycle, err := r.lifecycle()
 	if err == nil {
 		err = lifecycle.Delete(ctx, w)

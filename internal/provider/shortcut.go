@@ -37,8 +37,11 @@ func newShortcut(p *workloadProvider) shortcut {
 
 func (s shortcut) ValidateResourceConfig(ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error) {
 	if r := s.resources[req.TypeName]; r != nil && req.Config != nil {
-		if config, err := req.Config.Unmarshal(r.body().Type()); err == nil && len(r.body().Validate(config)) == 0 {
-			return &tfprotov6.ValidateResourceConfigResponse{}, nil
+		if config, err := req.Config.Unmarshal(r.body().Type()); err == nil {
+			// The framework knows which CLIs can take a write-only value.
+			if found := r.body().Validate(config); len(found.Problems) == 0 && !found.HasWriteOnly {
+				return &tfprotov6.ValidateResourceConfigResponse{}, nil
+			}
 		}
 	}
 	return s.frameworkServer.ValidateResourceConfig(ctx, req)
@@ -60,26 +63,38 @@ type refreshedKey struct{}
 
 func (s shortcut) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
 	r := s.resources[req.TypeName]
-	if r == nil || req.CurrentState == nil || len(req.Private) > 0 {
+	record, plain := onlyRecord(req.Private)
+	if r == nil || req.CurrentState == nil || !plain {
 		return s.frameworkServer.ReadResource(ctx, req)
 	}
 	state, err := req.CurrentState.Unmarshal(r.body().Type())
 	if err != nil || state.IsNull() {
 		return s.frameworkServer.ReadResource(ctx, req)
 	}
-	result := r.refresh(ctx, state)
+	result := r.refresh(ctx, state, record)
 	identity, err := tfprotov6.NewDynamicValue(identityType, r.identity(result.id))
 	if err != nil || result.err != nil || result.changed {
 		return s.frameworkServer.ReadResource(context.WithValue(ctx, refreshedKey{}, result), req)
 	}
-	return &tfprotov6.ReadResourceResponse{NewState: req.CurrentState, NewIdentity: &tfprotov6.ResourceIdentityData{IdentityData: &identity}}, nil
+	return &tfprotov6.ReadResourceResponse{NewState: req.CurrentState, Private: req.Private, NewIdentity: &tfprotov6.ResourceIdentityData{IdentityData: &identity}}, nil
 }
 
 func (s shortcut) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
-	unchanged := req.PriorState != nil && req.ProposedNewState != nil && len(req.PriorState.MsgPack) > 0 &&
-		bytes.Equal(req.PriorState.MsgPack, req.ProposedNewState.MsgPack)
-	if s.resources[req.TypeName] == nil || !unchanged || len(req.PriorPrivate) > 0 {
+	if !s.plansNothing(req) {
 		return s.frameworkServer.PlanResourceChange(ctx, req)
 	}
-	return &tfprotov6.PlanResourceChangeResponse{PlannedState: req.PriorState, PlannedIdentity: req.PriorIdentity}, nil
+	return &tfprotov6.PlanResourceChangeResponse{PlannedState: req.PriorState, PlannedPrivate: req.PriorPrivate, PlannedIdentity: req.PriorIdentity}, nil
+}
+
+func (s shortcut) plansNothing(req *tfprotov6.PlanResourceChangeRequest) bool {
+	r := s.resources[req.TypeName]
+	if r == nil || req.PriorState == nil || req.ProposedNewState == nil || len(req.PriorState.MsgPack) == 0 ||
+		!bytes.Equal(req.PriorState.MsgPack, req.ProposedNewState.MsgPack) {
+		return false
+	}
+	if record, plain := onlyRecord(req.PriorPrivate); !plain || record.Unsettled {
+		return false
+	}
+	state, err := req.PriorState.Unmarshal(r.body().Type())
+	return err == nil && !r.body().Decode(state).Workload.ReadsLocalFiles()
 }

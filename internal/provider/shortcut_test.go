@@ -1,6 +1,8 @@
 package provider
 
 import (
+	"bytes"
+	"encoding/json"
 	"net/http/httptest"
 	"testing"
 
@@ -30,10 +32,16 @@ func wire(t fatal, value tftypes.Value) *tfprotov6.DynamicValue {
 	return new(must(tfprotov6.NewDynamicValue(value.Type(), value))(t))
 }
 
-func noOutputs() body.Outputs {
-	unknown := body.UnknownOutputs()
-	null := func(value tftypes.Value) tftypes.Value { return tftypes.NewValue(value.Type(), nil) }
-	return body.Outputs{ID: null(unknown.ID), Revision: null(unknown.Revision), Endpoints: null(unknown.Endpoints)}
+func noOutputs(b *body.Body) body.Outputs {
+	outputs := b.UnknownOutputs()
+	for name, value := range outputs {
+		outputs[name] = tftypes.NewValue(value.Type(), nil)
+	}
+	return outputs
+}
+
+func stored(t fatal, record string) []byte {
+	return must(json.Marshal(map[string][]byte{"record": []byte(record)}))(t)
 }
 
 // sameAnswer makes one call through the shortcut and again past it.
@@ -53,13 +61,14 @@ func sameAnswer[Response any](t *rapid.T, s shortcut, typ tftypes.Type, call fun
 
 func TestTheShortcutValidatesAndPlansAsTheFrameworkWould(t *testing.T) {
 	s := newShortcut(newProvider("test"))
+	unsettled := stored(t, `{"unsettled":true}`)
 	for name, r := range s.resources {
 		t.Run(name, func(t *testing.T) {
 			coretest.Check(t, func(t *rapid.T) {
 				w, typ := coretest.Workload(r.abilities()).Draw(t, "workload"), r.body().Type()
-				config := wire(t, r.body().Encode(w, tftypes.Value{}, noOutputs()))
+				config := wire(t, r.body().Encode(w, tftypes.Value{}, noOutputs(r.body())))
 				state := wire(t, r.body().Encode(w, tftypes.Value{}, r.outputs(w, core.Outputs{Revision: "1"})))
-				private := rapid.SampledFrom([][]byte{nil, []byte(`{"unsettled":"dHJ1ZQ=="}`)}).Draw(t, "private")
+				private := rapid.SampledFrom([][]byte{nil, stored(t, `{"completed":true}`), unsettled}).Draw(t, "private")
 
 				plan := sameAnswer(t, s, typ, func(server tfprotov6.ProviderServer) (*tfprotov6.PlanResourceChangeResponse, error) {
 					return server.PlanResourceChange(t.Context(), &tfprotov6.PlanResourceChangeRequest{
@@ -67,13 +76,13 @@ func TestTheShortcutValidatesAndPlansAsTheFrameworkWould(t *testing.T) {
 						PriorIdentity: &tfprotov6.ResourceIdentityData{IdentityData: wire(t, r.identity(w.ID()))},
 					})
 				})
-				if known := must(plan.PlannedState.Unmarshal(typ))(t).IsFullyKnown(); known != (private == nil) {
+				if known := must(plan.PlannedState.Unmarshal(typ))(t).IsFullyKnown(); known == bytes.Equal(private, unsettled) {
 					t.Fatalf("with the private state %s, the plan is empty: %t", private, known)
 				}
 
 				w.Name = rapid.SampledFrom([]string{w.Name, "not valid"}).Draw(t, "name")
 				verdict := sameAnswer(t, s, typ, func(server tfprotov6.ProviderServer) (*tfprotov6.ValidateResourceConfigResponse, error) {
-					config := wire(t, r.body().Encode(w, tftypes.Value{}, noOutputs()))
+					config := wire(t, r.body().Encode(w, tftypes.Value{}, noOutputs(r.body())))
 					return server.ValidateResourceConfig(t.Context(), &tfprotov6.ValidateResourceConfigRequest{TypeName: name, Config: config})
 				})
 				if refused := len(verdict.Diagnostics) > 0; refused != (w.Name == "not valid") {
@@ -101,11 +110,11 @@ func TestTheShortcutUpgradesAndReadsAsTheFrameworkWould(t *testing.T) {
 	coretest.Check(t, func(t *rapid.T) {
 		// The app is as stored, has drifted, or is gone.
 		app, image := rapid.SampledFrom([]string{"web", "gone"}).Draw(t, "app"), rapid.SampledFrom([]string{"nginx:1", "nginx:2"}).Draw(t, "image")
-		stored := `{"name":"` + app + `","id":"` + app + `","image":"` + image + `","revision":"` + outcome.Revision + `","endpoints":{}` +
+		state := `{"name":"` + app + `","id":"` + app + `","image":"` + image + `","revision":"` + outcome.Revision + `","endpoints":{}` +
 			rapid.SampledFrom([]string{`,"port":[],"health":[]`, `,"port":[]`, `,"port":[],"health":[],"withdrawn":1`}).Draw(t, "rest") + `}`
 
 		upgraded := sameAnswer(t, s, r.body().Type(), func(server tfprotov6.ProviderServer) (*tfprotov6.UpgradeResourceStateResponse, error) {
-			return server.UpgradeResourceState(t.Context(), &tfprotov6.UpgradeResourceStateRequest{TypeName: name, RawState: &tfprotov6.RawState{JSON: []byte(stored)}})
+			return server.UpgradeResourceState(t.Context(), &tfprotov6.UpgradeResourceStateRequest{TypeName: name, RawState: &tfprotov6.RawState{JSON: []byte(state)}})
 		})
 		read := sameAnswer(t, s, r.body().Type(), func(server tfprotov6.ProviderServer) (*tfprotov6.ReadResourceResponse, error) {
 			return server.ReadResource(t.Context(), &tfprotov6.ReadResourceRequest{TypeName: name, CurrentState: upgraded.UpgradedState})

@@ -1,127 +1,98 @@
-// Package body binds the shared vocabulary to the core model: one declaration
-// for each attribute gives its schema, its documentation and both conversions.
+// Package body binds tagged model structs to Terraform: a member's declaration
+// gives its schema, its documentation and both conversions.
 //
-// It works on raw Terraform values, once a call, because the framework's
-// reflection and path look-ups would cost more than the rest of a plan.
+// It works on raw Terraform values, once a call, because the framework's own
+// conversions and path look-ups would cost more than the rest of a plan.
 package body
 
 import (
 	"maps"
 	"reflect"
+	"slices"
 
-	"github.com/hashicorp/terraform-plugin-framework/path"
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"terraform-provider-workload/core"
 )
 
-// SchemaVersion is the version of the state format. Adding an attribute needs no new one.
-const SchemaVersion = 0
-
-// Body is the vocabulary that one backend honours.
+// Body is a workload resource's content: the vocabulary that its backend honours, that backend's own block, and the outputs.
 type Body struct {
+	Model[core.Workload]
 	abilities *core.Abilities
-	root      object[core.Workload]
-	typ       tftypes.Object
+	// shared and outputs are parts of the model's root, as is own unless the backend has no block.
+	shared, outputs object
+	own             *node
 }
 
 // New returns the body for a backend.
-func New(abilities *core.Abilities) *Body {
-	root := newObject(abilities, "", vocabulary(abilities)...)
-	types := maps.Clone(root.typ.AttributeTypes)
-	maps.Copy(types, outputTypes)
-	return &Body{abilities, root, tftypes.Object{AttributeTypes: types}}
-}
+func New(a *core.Abilities) *Body {
+	namespace := checked(func(text string) (string, error) { return a.CanonicalID(core.ID{Namespace: text}).Namespace, nil })
+	c := catalogue{supports: a.Supports, describe: newDescriber(a).describe, codecs: map[core.Field]*codec{core.FieldNamespace: namespace}}
+	b := &Body{abilities: a, shared: c.object(reflect.TypeFor[core.Workload](), ""), outputs: outputsObject(a)}
 
-// Type returns the type of the resource's values.
-func (b *Body) Type() tftypes.Type { return b.typ }
-
-// Schema returns the resource's schema, without its description.
-func (b *Body) Schema() schema.Schema {
-	attributes, blocks := b.root.schema()
-	maps.Copy(attributes, outputSchema())
-	return schema.Schema{Version: SchemaVersion, Attributes: attributes, Blocks: blocks}
+	b.root = object{typ: tftypes.Object{AttributeTypes: map[string]tftypes.Type{}}}
+	for _, n := range slices.Concat(b.shared.nodes, b.outputs.nodes) {
+		b.root.add(n)
+	}
+	if settings := a.Defaults.Settings; settings != nil {
+		member := core.Member{Name: string(settings.Block()), Type: reflect.TypeOf(settings).Elem(), Doc: "What only a " + a.Noun + " has."}
+		b.own = new(c.node(member, settings.Block()))
+		b.root.add(*b.own)
+	}
+	return b
 }
 
 // Decoded is a Terraform value read into the model, as written.
 type Decoded struct {
 	Workload core.Workload
-	// Unknown lists the fields that are not yet known, or did not parse.
-	Unknown  core.Unknowns
-	Problems core.Problems
+	Findings
 }
 
 // Decode reads a configuration, plan or state.
-func (b *Body) Decode(value tftypes.Value) Decoded {
-	var decoded Decoded
-	b.root.decode(value, &decoded.Workload, &decoded, place{})
+func (b *Body) Decode(value tftypes.Value) (decoded Decoded) {
+	b.shared.decode(value, reflect.ValueOf(&decoded.Workload).Elem(), &decoded.Findings, outside)
+	if b.own != nil {
+		settings := reflect.New(b.own.Type)
+		b.own.decode(attributesOf(value)[b.own.Name], settings.Elem(), &decoded.Findings, outside)
+		decoded.Workload.Settings = settings.Interface().(core.Settings)
+	}
 	return decoded
 }
 
-// Validate returns every problem that a configuration is known to have.
-func (b *Body) Validate(config tftypes.Value) core.Problems {
+// Validate reads a configuration, and adds every problem that it is known to have.
+func (b *Body) Validate(config tftypes.Value) Decoded {
 	decoded := b.Decode(config)
-	return append(decoded.Problems, b.abilities.Validate(decoded.Workload, decoded.Unknown)...)
+	decoded.Problems = append(decoded.Problems, b.abilities.Validate(decoded.Workload, decoded.Unknown)...)
+	return decoded
 }
 
 // Encode writes w and its outputs. Whatever still has the value that it has in
 // written keeps its spelling; written may be null.
 func (b *Body) Encode(w core.Workload, written tftypes.Value, outputs Outputs) tftypes.Value {
-	return b.withOutputs(b.root.encode(&w, written), outputs)
-}
-
-// Plan returns the configuration with the given outputs. A value that is only
-// respelt keeps its prior spelling where Terraform allows, so that no update shows.
-func (b *Body) Plan(config, prior tftypes.Value, outputs Outputs) tftypes.Value {
-	return b.withOutputs(b.root.plan(config, prior), outputs)
-}
-
-// Path returns the attribute that a problem is about.
-func (b *Body) Path(problem core.Problem) path.Path {
-	block := problem.Field.Block()
-	at := path.Root(string(block))
-	if b.isRepeatedBlock(string(block)) {
-		at = at.AtListIndex(problem.Index)
-	}
-	if block != problem.Field {
-		at = at.AtName(string(problem.Field[len(block)+1:]))
-	}
-	return at
-}
-
-// HasEveryBlock is false for a state from before a repeated block was added, where its list is null and not empty.
-func (b *Body) HasEveryBlock(state tftypes.Value) bool {
-	for name, value := range attributesOf(state) {
-		if value.IsNull() && b.isRepeatedBlock(name) {
-			return false
+	values := b.shared.encode(reflect.ValueOf(w), written)
+	if b.own != nil {
+		settings := reflect.Zero(b.own.Type)
+		if w.Settings != nil {
+			settings = reflect.ValueOf(w.Settings).Elem()
 		}
+		values[b.own.Name] = b.own.encode(settings, attributesOf(written)[b.own.Name])
 	}
-	return true
+	maps.Copy(values, outputs)
+	return tftypes.NewValue(b.Type(), values)
 }
 
-func (b *Body) isRepeatedBlock(name string) bool {
-	list, ok := b.typ.AttributeTypes[name].(tftypes.List)
-	return ok && list.ElementType.Is(tftypes.Object{})
+// Plan returns the configuration with the given outputs, and with the digests of w's source files.
+func (b *Body) Plan(config, prior tftypes.Value, w core.Workload, outputs Outputs) tftypes.Value {
+	files := elementsOf(attributesOf(config)[string(core.FieldFile)])
+	return b.Model.Plan(config, prior, func(field core.Field, index int) tftypes.Value {
+		switch {
+		case index == outside:
+			return outputs[string(field)]
+		case !attributesOf(files[index])["source"].IsKnown():
+			return tftypes.NewValue(tftypes.String, tftypes.UnknownValue)
+		case w.Files[index].Source == "":
+			return tftypes.NewValue(tftypes.String, nil)
+		}
+		return stringValue(w.Files[index].SHA256)
+	})
 }
-
-func (b *Body) withOutputs(values map[string]tftypes.Value, outputs Outputs) tftypes.Value {
-	values[idName], values[revisionName], values[endpointsName] = outputs.ID, outputs.Revision, outputs.Endpoints
-	return tftypes.NewValue(b.typ, values)
-}
-
-// as unwraps a value whose type the schema guarantees. Null and unknown give the zero value.
-func as[T any](value tftypes.Value) (content T) {
-	if value.IsKnown() && !value.IsNull() {
-		_ = value.As(&content)
-	}
-	return content
-}
-
-func attributesOf(value tftypes.Value) map[string]tftypes.Value {
-	return as[map[string]tftypes.Value](value)
-}
-
-func isSet(value tftypes.Value) bool { return value.IsKnown() && !value.IsNull() }
-
-func isZero[T any](value T) bool { return reflect.ValueOf(&value).Elem().IsZero() }

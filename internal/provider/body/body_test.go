@@ -17,7 +17,7 @@ import (
 	"terraform-provider-workload/internal/provider/body"
 )
 
-var outputs = body.KnownOutputs("web", core.Outputs{})
+func outputs(b *body.Body) body.Outputs { return b.KnownOutputs("web", core.Outputs{}) }
 
 // A field that a backend honours but the vocabulary lacks fails here, as it does not come back.
 func TestEveryFieldSurvivesTerraform(t *testing.T) {
@@ -26,7 +26,7 @@ func TestEveryFieldSurvivesTerraform(t *testing.T) {
 			b := body.New(a)
 			coretest.Check(t, func(t *rapid.T) {
 				w, unrelated := coretest.Workload(a).Draw(t, "workload"), coretest.Workload(a).Draw(t, "written")
-				got := b.Decode(b.Encode(w, b.Encode(unrelated, tftypes.Value{}, outputs), outputs))
+				got := b.Decode(b.Encode(w, b.Encode(unrelated, tftypes.Value{}, outputs(b)), outputs(b)))
 				if diff := cmp.Diff(body.Decoded{Workload: w}, got, cmpopts.EquateEmpty()); diff != "" {
 					t.Fatalf("(-encoded +decoded):\n%s", diff)
 				}
@@ -41,7 +41,7 @@ func value(t *testing.T, b *body.Body, json string) tftypes.Value {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return b.Plan(decoded, tftypes.Value{}, outputs)
+	return b.Plan(decoded, tftypes.Value{}, core.Workload{}, outputs(b))
 }
 
 func TestDriftKeepsTheSpellingOfEverythingElse(t *testing.T) {
@@ -53,7 +53,7 @@ func TestDriftKeepsTheSpellingOfEverythingElse(t *testing.T) {
 
 	want := value(t, b, `{"name":"web", "image":"docker.io/library/nginx", "command":[], "env":{"A":null},
 		"resources":{"cpus":0.3,"memory":"536870912"}, "port":[{"container":"443","host":"0"}]}`)
-	if got := b.Encode(w, written, outputs); !got.Equal(want) {
+	if got := b.Encode(w, written, outputs(b)); !got.Equal(want) {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }
@@ -64,7 +64,7 @@ func TestAPlanKeepsThePriorSpellingOfEqualValues(t *testing.T) {
 	config := value(t, b, `{"name":"web", "image":"nginx:latest", "resources":{"memory":"512MiB"}, "health":[{"http":"/","interval":"1m","timeout":"2s"}]}`)
 
 	want := value(t, b, `{"name":"web", "image":"nginx", "resources":{"memory":"512m"}, "health":[{"http":"/","interval":"60s","timeout":"2s"}]}`)
-	if got := b.Plan(config, prior, outputs); !got.Equal(want) {
+	if got := b.Plan(config, prior, core.Workload{}, outputs(b)); !got.Equal(want) {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }

@@ -2,6 +2,7 @@ package body
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -11,60 +12,71 @@ import (
 
 // describer writes descriptions from a backend's abilities, so that the docs cannot disagree with the code.
 type describer struct {
-	abilities *core.Abilities
-	// Workload holds the defaults.
-	core.Workload
+	abilities  *core.Abilities
+	defaults   core.Workload
+	vocabulary map[core.Field]string
 }
 
-func newDescriber(a *core.Abilities) describer { return describer{a, a.DefaultsFor(core.Workload{})} }
+func newDescriber(a *core.Abilities) describer {
+	d := describer{abilities: a, defaults: a.DefaultsFor(core.Workload{})}
+	d.vocabulary = d.sharedVocabulary()
+	return d
+}
 
-// field joins sentences, and adds what changing the field takes.
-func (d describer) field(field core.Field, sentences ...string) string {
-	change := map[core.Effect]string{
-		core.StateOnly: "A change writes nothing to the backend.",
-		core.Live:      "A change restarts nothing.",
-		core.Restart:   "A change restarts the instances.",
-		core.Replace:   "A change replaces the workload.",
+// describe gives a member's text, its default, and what changing it takes.
+func (d describer) describe(field core.Field, member core.Member) string {
+	text, shared := d.vocabulary[field]
+	if !shared {
+		text = documented(member)
+	}
+	value, isLeaf := d.abilities.ValueOf(d.defaults, field)
+	if isLeaf && !member.IsRepeated() && !strings.Contains(text, "Defaults to") {
+		text += orDefault(value)
+	}
+	switch {
+	case member.Is(core.WriteOnly), !isLeaf && field != core.FieldPortName:
+		return text
+	case slices.Contains(d.abilities.RemovalRestarts, field):
+		return text + " A change restarts nothing; removing it does."
+	}
+	return text + map[core.Effect]string{
+		core.StateOnly: " A change writes nothing to the backend.",
+		core.Live:      " A change restarts nothing.",
+		core.Restart:   " A change restarts the instances.",
+		core.Replace:   " A change replaces the workload.",
 	}[d.abilities.Effect(field)]
-	if slices.Contains(d.abilities.RemovalRestarts, field) {
-		change = "A change restarts nothing; removing it does."
-	}
-	return strings.Join(append(slices.DeleteFunc(sentences, func(s string) bool { return s == "" }), change), " ")
 }
 
-func (d describer) replicas() string {
-	if d.Replicas.Set {
-		return "1 to run, or 0 to keep the " + d.abilities.Noun + " stopped. " + orDefault(d.Replicas.Value)
+// documented is the description of a member that has a doc tag.
+func documented(member core.Member) string {
+	if len(member.Choices) == 0 {
+		return member.Doc
 	}
-	return "The number of instances. Unset starts 1, and then leaves the count to whoever scales it."
-}
-
-func (d describer) attempts() string {
-	if d.Restart.Attempts.Value == 0 {
-		return "Restarts before giving up. Unset or 0 means no limit."
-	}
-	return "Restarts on one node. After them `always` moves the instance to another, and `on-failure` gives up. " + orDefault(d.Restart.Attempts.Value)
-}
-
-func (d describer) parallelism() string {
-	if d.Rollout.Parallelism.Value == 0 {
-		return "Defaults to `0` with `start-first`, and to `1` with `stop-first`."
-	}
-	return orDefault(d.Rollout.Parallelism.Value)
+	return member.Doc + " One of " + choices(member.Choices) + "."
 }
 
 // orDefault states a default, or nothing when there is none.
-func orDefault[T comparable](value T) string {
-	if isZero(value) {
+func orDefault(value any) string {
+	if optional := reflect.ValueOf(value); optional.Kind() == reflect.Struct {
+		value = optional.Field(0).Interface()
+	}
+	if reflect.ValueOf(value).IsZero() {
 		return ""
 	}
-	text := fmt.Sprint(value)
-	if length, ok := any(value).(time.Duration); ok {
-		text = core.FormatDuration(length)
+	switch typed := value.(type) {
+	case time.Duration:
+		value = core.FormatDuration(typed)
+	case core.CPUs:
+		value = typed.Cores()
 	}
-	return "Defaults to " + code(text) + "."
+	return " Defaults to " + code(fmt.Sprint(value)) + "."
 }
 
-func choices[T ~string](values []T) string { return core.ListChoices(values, code) }
+func choices[T ~string](values []T) string {
+	if len(values) == 0 {
+		return ""
+	}
+	return core.ListChoices(values, code)
+}
 
 func code(text string) string { return "`" + text + "`" }

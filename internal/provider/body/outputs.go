@@ -1,72 +1,74 @@
 package body
 
 import (
-	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/types"
+	"maps"
+	"reflect"
+
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"terraform-provider-workload/core"
 )
 
+// The outputs' names.
 const (
-	idName        = "id"
-	revisionName  = "revision"
-	endpointsName = "endpoints"
+	ID        = "id"
+	Revision  = "revision"
+	Endpoints = "endpoints"
+	Addresses = "addresses"
 )
 
-var (
-	endpointsType = tftypes.Map{ElementType: stringListType}
-	outputTypes   = map[string]tftypes.Type{idName: tftypes.String, revisionName: tftypes.String, endpointsName: endpointsType}
-)
-
-func outputSchema() map[string]schema.Attribute {
-	return map[string]schema.Attribute{
-		idName: schema.StringAttribute{Computed: true, MarkdownDescription: "The import ID: `NAME`, or `NAME@NAMESPACE`."},
-		revisionName: schema.StringAttribute{Computed: true, MarkdownDescription: "Changes when the instances are exchanged. " +
-			"A plan keeps it known when apply will restart nothing."},
-		endpointsName: schema.MapAttribute{Computed: true, ElementType: types.ListType{ElemType: types.StringType},
-			MarkdownDescription: "Each published port's name, and the `host:port` addresses at which running instances serve it."},
-	}
+type outputs struct {
+	ID        string              `field:"id,computed" doc:"The import ID: NAME, or NAME@NAMESPACE."`
+	Revision  string              `field:"revision,computed" doc:"Changes when the instances are exchanged. A plan keeps it known when apply will restart nothing."`
+	Endpoints map[string][]string `field:"endpoints,computed" doc:"Each published port's name, and the host:port addresses at which running instances serve it."`
+	Addresses map[string][]string `field:"addresses,computed" doc:"Each network's name, and the IP addresses that the running instance has on it."`
 }
 
-// Outputs are a resource's computed attributes, each known or not.
-type Outputs struct {
-	ID, Revision, Endpoints tftypes.Value
+func outputsObject(a *core.Abilities) object {
+	return catalogue{
+		supports: func(field core.Field) bool { return field != Addresses || a.ReportsAddresses },
+		describe: func(_ core.Field, member core.Member) string { return member.Doc },
+	}.object(reflect.TypeFor[outputs](), "")
+}
+
+// Outputs are a workload's computed attributes by name, each known or not.
+type Outputs map[string]tftypes.Value
+
+func (b *Body) eachOutput(value func(node) tftypes.Value) Outputs {
+	values := make(Outputs, len(b.outputs.nodes))
+	for _, n := range b.outputs.nodes {
+		values[n.Name] = value(n)
+	}
+	return values
 }
 
 // UnknownOutputs returns outputs that are known only after apply.
-func UnknownOutputs() Outputs {
-	unknownString := tftypes.NewValue(tftypes.String, tftypes.UnknownValue)
-	return Outputs{unknownString, unknownString, tftypes.NewValue(endpointsType, tftypes.UnknownValue)}
+func (b *Body) UnknownOutputs() Outputs {
+	return b.eachOutput(func(n node) tftypes.Value { return tftypes.NewValue(n.typ, tftypes.UnknownValue) })
 }
 
-// KnownOutputs converts what a backend reported.
-func KnownOutputs(id string, outputs core.Outputs) Outputs {
-	endpoints := make(map[string]tftypes.Value, len(outputs.Endpoints))
-	for name, addresses := range outputs.Endpoints {
-		endpoints[name] = stringsValue(addresses)
-	}
-	return Outputs{stringValue(id), stringValue(outputs.Revision), tftypes.NewValue(endpointsType, endpoints)}
+// KnownOutputs converts what a backend reported. None is null, so that references to them always resolve.
+func (b *Body) KnownOutputs(id string, reported core.Outputs) Outputs {
+	model := reflect.ValueOf(outputs{id, reported.Revision, reported.Endpoints, reported.Addresses})
+	return b.eachOutput(func(n node) tftypes.Value { return n.codec.format(model.Field(n.Index)) })
 }
 
 // OutputsOf returns the outputs in a plan or a state.
-func OutputsOf(value tftypes.Value) Outputs {
+func (b *Body) OutputsOf(value tftypes.Value) Outputs {
 	attributes := attributesOf(value)
-	return Outputs{attributes[idName], attributes[revisionName], attributes[endpointsName]}
+	return b.eachOutput(func(n node) tftypes.Value { return attributes[n.Name] })
 }
 
 // Or fills in each unknown output from other.
 func (o Outputs) Or(other Outputs) Outputs {
-	known := func(value, fallback tftypes.Value) tftypes.Value {
-		if value.IsKnown() {
-			return value
+	filled := maps.Clone(o)
+	for name, value := range o {
+		if !value.IsKnown() {
+			filled[name] = other[name]
 		}
-		return fallback
 	}
-	return Outputs{known(o.ID, other.ID), known(o.Revision, other.Revision), known(o.Endpoints, other.Endpoints)}
+	return filled
 }
 
 // Equal reports whether the outputs are the same.
-func (o Outputs) Equal(other Outputs) bool {
-	return o.ID.Equal(other.ID) && o.Revision.Equal(other.Revision) && o.Endpoints.Equal(other.Endpoints)
-}
+func (o Outputs) Equal(other Outputs) bool { return maps.EqualFunc(o, other, tftypes.Value.Equal) }

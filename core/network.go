@@ -1,0 +1,159 @@
+package core
+
+import (
+	"fmt"
+	"maps"
+	"net"
+	"slices"
+	"strings"
+)
+
+// HostNetwork is the name that means the host's own network on every backend.
+const HostNetwork = "host"
+
+// Network is a network block.
+type Network struct {
+	Name          string            `field:"name,required"`
+	Aliases       []string          `field:"aliases,unordered"`
+	IPv4Address   IP                `field:"ipv4_address,optin"`
+	IPv6Address   IP                `field:"ipv6_address,optin"`
+	LinkLocalIPs  []IP              `field:"link_local_ips,unordered,optin"`
+	MACAddress    MAC               `field:"mac_address,optin"`
+	Priority      int               `field:"gateway_priority,optin"`
+	DriverOptions map[string]string `field:"driver_options,optin"`
+}
+
+// MAC is a hardware address.
+type MAC string
+
+// ParseMAC returns the canonical spelling of a hardware address.
+func ParseMAC(text string) (MAC, error) {
+	address, err := net.ParseMAC(text)
+	if err != nil {
+		return "", fmt.Errorf(`%q is not a MAC address; write one such as "02:42:ac:11:00:07"`, text)
+	}
+	return MAC(address.String()), nil
+}
+
+// Normalize implements Normalizer.
+func (m *MAC) Normalize() {
+	if parsed, err := ParseMAC(string(*m)); err == nil {
+		*m = parsed
+	}
+}
+
+// IsSole reports whether the network takes the place of all others: the host's, none, or another container's.
+func (n Network) IsSole() bool {
+	return n.Name == HostNetwork || n.Name == "none" || strings.HasPrefix(n.Name, "container:")
+}
+
+func (n Network) hasFixedAddress() bool {
+	return n.IPv4Address != "" || n.IPv6Address != "" || n.MACAddress != "" || len(n.LinkLocalIPs) > 0
+}
+
+func (n Network) isExclusive() bool { return n.IsSole() && n.Name != "none" || n.hasFixedAddress() }
+
+// SoleNetwork returns the name of the network that takes the place of all others, if there is one.
+func (w Workload) SoleNetwork() string {
+	if at := slices.IndexFunc(w.Networks, Network.IsSole); at >= 0 {
+		return w.Networks[at].Name
+	}
+	return ""
+}
+
+// AliasesOn returns the names that a workload answers to on a network. Where a
+// namespace is a prefix, the bare name is among them, so that "db" still resolves.
+func (w Workload) AliasesOn(network Network) []string {
+	if w.Namespace == "" {
+		return network.Aliases
+	}
+	return slices.Concat(network.Aliases, []string{w.Name})
+}
+
+func (a *Abilities) withoutImpliedAlias(w Workload) []Network {
+	if a.NamespaceSeparator == "" || w.Namespace == "" {
+		return w.Networks
+	}
+	networks := slices.Clone(w.Networks)
+	for i := range networks {
+		networks[i].Aliases = slices.DeleteFunc(slices.Clone(networks[i].Aliases), func(alias string) bool { return alias == w.Name })
+	}
+	return networks
+}
+
+func validateNetworks(w Workload, unknown Unknowns, problems *Problems) {
+	joined := map[string]bool{}
+	for i, network := range w.Networks {
+		switch {
+		case network.Name == "" && unknown.Has(FieldNetwork):
+		case network.Name == "" || joined[network.Name]:
+			problems.AddAt("network.name", i, "Each network block needs a name of its own.")
+		case network.IsSole() && (len(w.Networks) > 1 || len(network.Aliases) > 0 || network.hasFixedAddress()):
+			problems.AddAt(FieldNetwork, i, "%q takes the place of the workload's own network, so it allows no other network, alias or address. Remove those.", network.Name)
+		case strings.Contains(string(network.IPv4Address), ":"), strings.Contains(string(network.IPv6Address), "."):
+			problems.AddAt(FieldNetwork, i, "An address is of the other family. Exchange ipv4_address and ipv6_address.")
+		}
+		joined[network.Name] = true
+	}
+	if at := slices.IndexFunc(w.Ports, Port.Published); at >= 0 && w.SoleNetwork() != "" && !unknown.Has(fieldPortPublish) {
+		problems.AddAt(FieldPort, at, "On the network %q no port can be published, and the engine would drop this one. Remove it, or set publish = false to only name it.", w.SoleNetwork())
+	}
+	for _, name := range slices.Sorted(maps.Keys(w.Hosts)) {
+		if name == "" || strings.ContainsAny(name, " \t\r\n:=#") {
+			problems.Add(FieldHosts, `%q is not a host name. Write hosts = { name = "address" }.`, name)
+		}
+		for _, address := range splitAddresses(w.Hosts[name]) {
+			if _, err := ParseIP(address); err != nil && address != HostGateway {
+				problems.Add(FieldHosts, "%s: %v, or %q.", name, err, HostGateway)
+			}
+		}
+	}
+}
+
+// HostGateway is the address that stands for the host itself.
+const HostGateway = "host-gateway"
+
+// Hosts maps a name to its addresses, separated by commas.
+type Hosts map[string]string
+
+// HostEntry is one name and one of its addresses.
+type HostEntry struct{ Name, Address string }
+
+func splitAddresses(list string) []string {
+	addresses := strings.Split(list, ",")
+	for i, address := range addresses {
+		ip := IP(strings.Trim(address, " []"))
+		ip.Normalize()
+		addresses[i] = string(ip)
+	}
+	slices.Sort(addresses)
+	return slices.Compact(addresses)
+}
+
+// Normalize implements Normalizer.
+func (h *Hosts) Normalize() {
+	canonical := make(Hosts, len(*h))
+	for name, list := range *h {
+		canonical[name] = strings.Join(splitAddresses(list), ",")
+	}
+	*h = canonical
+}
+
+// Entries returns one entry for each address, in a fixed order.
+func (h Hosts) Entries() (entries []HostEntry) {
+	for _, name := range slices.Sorted(maps.Keys(h)) {
+		for _, address := range splitAddresses(h[name]) {
+			entries = append(entries, HostEntry{name, address})
+		}
+	}
+	return entries
+}
+
+// HostsOf is the inverse of Entries.
+func HostsOf(entries []HostEntry) Hosts {
+	hosts := Hosts{}
+	for _, entry := range entries {
+		hosts[entry.Name] = strings.TrimPrefix(hosts[entry.Name]+","+entry.Address, ",")
+	}
+	return hosts
+}

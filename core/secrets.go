@@ -1,0 +1,175 @@
+package core
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Escape says how text is kept literal where a backend expands it.
+type Escape struct {
+	// Open starts what the backend would expand.
+	Open string
+	// Literal expands to Open. Where it is empty nothing does, and such text is refused.
+	Literal string
+}
+
+func (e Escape) apply(text string) string { return replaceIfSet(text, e.Open, e.Literal) }
+func (e Escape) undo(text string) string  { return replaceIfSet(text, e.Literal, e.Open) }
+
+func replaceIfSet(text, old, replacement string) string {
+	if old == "" || replacement == "" {
+		return text
+	}
+	return strings.ReplaceAll(text, old, replacement)
+}
+
+func (a *Abilities) validateSecrets(w Workload, unknown Unknowns, problems *Problems) {
+	if (len(w.SecretEnvWO) > 0 || unknown.Has(FieldSecretEnvWO)) && w.SecretEnvVersion == "" && !unknown.Has(FieldSecretEnvVersion) {
+		problems.Add(FieldSecretEnvWO, "Terraform cannot see a write-only value change. Set secret_env_wo_version too, and change it with the values.")
+	}
+	for field, env := range map[Field]map[string]string{FieldSecretEnv: w.SecretEnv, FieldSecretEnvWO: w.SecretEnvWO} {
+		validateEnvNames(field, env, problems)
+		for name, value := range env {
+			_, plain := w.Env[name]
+			if _, secret := w.SecretEnv[name]; plain || secret && field == FieldSecretEnvWO {
+				problems.Add(field, "%s is set twice among env, secret_env and secret_env_wo. Keep it in one of them.", name)
+			}
+			if escape := a.EnvEscape; escape.Open != "" && escape.Literal == "" && strings.Contains(value, escape.Open) {
+				problems.Add(field, "The value of %s holds %q, which a %s would expand. Use another value, or put it in a file block.", name, escape.Open, a.Noun)
+			}
+		}
+	}
+}
+
+const secretsLabel = ReservedLabelPrefix + "secrets"
+
+// NoteSecrets records which variables are secret, so that an import keeps them out of env.
+func NoteSecrets(labels map[string]string, w Workload) {
+	delete(labels, secretsLabel)
+	if len(w.SecretNames) > 0 {
+		text, _ := json.Marshal(w.SecretNames) // Strings always encode.
+		labels[secretsLabel] = string(text)
+	}
+}
+
+// NotedSecrets returns what NoteSecrets recorded.
+func NotedSecrets(labels map[string]string) (names []string) {
+	_ = json.Unmarshal([]byte(labels[secretsLabel]), &names) // No note, or a damaged one, names nothing.
+	return names
+}
+
+// splitEnv parts the live variables into plain and secret ones. A variable is secret if anything says so,
+// unless want has it in env: a value that someone has edited must not come out of hiding.
+func (a *Abilities) splitEnv(o *Observed, want Workload) (plain, secret map[string]string) {
+	names := slices.Concat(o.SecretNames, o.record.WriteOnlyEnv, slices.Collect(maps.Keys(o.last.SecretEnv)),
+		slices.Collect(maps.Keys(want.SecretEnv)), slices.Collect(maps.Keys(want.SecretEnvWO)))
+	if len(names) == 0 {
+		return o.Workload.Env, nil
+	}
+	plain, secret = maps.Clone(o.Workload.Env), map[string]string{}
+	for _, name := range names {
+		_, wantedPlain := want.Env[name]
+		if value, held := plain[name]; held && !wantedPlain {
+			secret[name] = a.EnvEscape.undo(value)
+			delete(plain, name)
+		}
+	}
+	return plain, secret
+}
+
+// unseenSecrets returns the secret variables that belong on the workload although no state holds them.
+func (a *Abilities) unseenSecrets(o *Observed, want Workload) map[string]string {
+	_, held := a.splitEnv(o, want)
+	switch {
+	case want.SecretEnvVersion != o.last.SecretEnvVersion || want.SecretEnvVersion != "" && o.record.Unsettled:
+		return want.SecretEnvWO
+	case want.SecretEnvVersion != "":
+		// An ephemeral value may differ on every run, so only a new version sends it.
+		maps.DeleteFunc(held, func(name, _ string) bool { return !slices.Contains(o.record.WriteOnlyEnv, name) })
+		return withoutKeys(held, want.SecretEnv)
+	case len(want.SecretEnv) == 0 && len(o.last.SecretEnv) == 0:
+		return held // They came with an import, and stay until the configuration sets its own.
+	}
+	return nil
+}
+
+// withSecrets puts all variables into Env, which is all that a backend sees of them.
+func (a *Abilities) withSecrets(w Workload, unseen map[string]string) Workload {
+	secret := merged(unseen, w.SecretEnv)
+	w.SecretEnv, w.SecretEnvWO = nil, nil
+	if len(secret) == 0 {
+		return w
+	}
+	for name, value := range secret {
+		secret[name] = a.EnvEscape.apply(value)
+	}
+	w.Env, w.SecretNames = merged(w.Env, secret), slices.Sorted(maps.Keys(secret))
+	return w
+}
+
+func merged(first, second map[string]string) map[string]string {
+	both := make(map[string]string, len(first)+len(second))
+	maps.Copy(both, first)
+	maps.Copy(both, second)
+	return both
+}
+
+// secrets are the texts that no error may show.
+type secrets []string
+
+// secretsOf collects what workloads, as written, keep secret. Each line of a
+// value counts by itself, as a log may show only some of them.
+func secretsOf(workloads ...Workload) (all secrets) {
+	add := func(value string) {
+		const shortestTelling = 4
+		lines := strings.FieldsFunc(value, func(r rune) bool { return r == '\n' || r == '\r' })
+		for _, line := range lines {
+			if line = strings.TrimSpace(line); len(line) >= shortestTelling || len(lines) == 1 && line != "" {
+				all = append(all, line)
+			}
+		}
+	}
+	for _, w := range workloads {
+		for _, value := range merged(w.SecretEnv, w.SecretEnvWO) {
+			add(value)
+		}
+		for _, name := range w.SecretNames {
+			add(w.Env[name])
+		}
+		for _, file := range w.Files {
+			if file.isSecret() {
+				add(string(file.bytes()))
+			}
+		}
+	}
+	// Where one secret starts another, the longer has to match first.
+	slices.SortFunc(all, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	return all
+}
+
+func (s secrets) redact(text string) string {
+	pairs := make([]string, 0, 2*len(s))
+	for _, secret := range s {
+		pairs = append(pairs, secret, "(sensitive)")
+	}
+	return strings.NewReplacer(pairs...).Replace(text)
+}
+
+type redactedError struct {
+	text  string
+	cause error
+}
+
+func (e redactedError) Error() string { return e.text }
+func (e redactedError) Unwrap() error { return e.cause }
+
+// redactError keeps secrets out of an error's text, and keeps its kind.
+func (s secrets) redactError(err error) error {
+	if err == nil || len(s) == 0 {
+		return err
+	}
+	return redactedError{s.redact(err.Error()), err}
+}

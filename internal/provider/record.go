@@ -1,0 +1,58 @@
+package provider
+
+import (
+	"context"
+	"encoding/json"
+	"reflect"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+
+	"terraform-provider-workload/core"
+)
+
+// recordKey holds a core.Record in private state, unless the record is empty.
+const recordKey = "record"
+
+// privateState is the framework's type, which it does not export.
+type privateState interface {
+	GetKey(ctx context.Context, key string) ([]byte, diag.Diagnostics)
+	SetKey(ctx context.Context, key string, value []byte) diag.Diagnostics
+}
+
+func decodeRecord(text []byte) (record core.Record, err error) {
+	if len(text) > 0 {
+		err = json.Unmarshal(text, &record)
+	}
+	return record, err
+}
+
+func readRecord(ctx context.Context, private privateState, diags *diag.Diagnostics) core.Record {
+	text, problems := private.GetKey(ctx, recordKey)
+	diags.Append(problems...)
+	record, err := decodeRecord(text)
+	if err != nil {
+		diags.AddError("Cannot read the resource's private state", prose(err))
+	}
+	return record
+}
+
+func writeRecord(ctx context.Context, private privateState, record core.Record, diags *diag.Diagnostics) {
+	var text []byte
+	if !reflect.DeepEqual(record, core.Record{}) {
+		text, _ = json.Marshal(record) // Flags and strings always encode.
+	}
+	diags.Append(private.SetKey(ctx, recordKey, text)...)
+}
+
+// onlyRecord reads private state as it is on the wire, unless it holds something of the framework's own.
+func onlyRecord(private []byte) (core.Record, bool) {
+	if len(private) == 0 {
+		return core.Record{}, true
+	}
+	var keys map[string][]byte
+	if json.Unmarshal(private, &keys) != nil || len(keys) != 1 || keys[recordKey] == nil {
+		return core.Record{}, false
+	}
+	record, err := decodeRecord(keys[recordKey])
+	return record, err == nil
+}
