@@ -18,7 +18,7 @@ func sharedAbilities(noun string, names core.NameRule) *core.Abilities {
 			core.FieldImage: core.Restart, core.FieldPull: core.StateOnly,
 			core.FieldEntrypoint: core.Restart, core.FieldCommand: core.Restart, core.FieldShell: core.Restart,
 			core.FieldEnv: core.Restart, core.FieldReplicas: core.Live, core.FieldPort: core.Restart,
-			core.FieldHealth: core.Restart, core.FieldHealthCommand: core.Restart,
+			core.FieldHealth: core.Restart, core.FieldHealthCommand: core.Restart, "health.start_interval": core.Restart,
 		},
 		Names: names, Namespaces: names, NamespaceSeparator: separator,
 		Protocols:         []core.Protocol{core.TCP, core.UDP, core.SCTP},

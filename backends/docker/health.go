@@ -51,7 +51,7 @@ func zeroedTime(length time.Duration) time.Duration {
 	return length
 }
 
-// toHealthConfig keeps what the model lacks from held, which may be nil.
+// toHealthConfig leaves the check disabled if held, which may be nil, has it so.
 func toHealthConfig(checks []core.HealthCheck, held *container.HealthConfig) *container.HealthConfig {
 	if len(checks) == 0 {
 		if isDisabled(held) {
@@ -67,15 +67,11 @@ func toHealthConfig(checks []core.HealthCheck, held *container.HealthConfig) *co
 	case check.TCP:
 		command = append(core.ShellCommand(tcpScript), tcpProbe, port)
 	}
-	config := &container.HealthConfig{
+	return &container.HealthConfig{
 		Test:     slices.Concat([]string{"CMD"}, command),
 		Interval: check.Interval, Timeout: check.Timeout, Retries: check.Retries.Value,
-		StartPeriod: nonZeroTime(check.StartPeriod.Value),
+		StartPeriod: nonZeroTime(check.StartPeriod.Value), StartInterval: check.StartInterval,
 	}
-	if held != nil {
-		config.StartInterval = held.StartInterval
-	}
-	return config
 }
 
 func isDisabled(config *container.HealthConfig) bool {
@@ -94,6 +90,7 @@ func fromHealthConfig(config *container.HealthConfig) []core.HealthCheck {
 	check.Timeout = cmp.Or(config.Timeout, engineHealthTime)
 	check.Retries = core.Some(cmp.Or(config.Retries, engineHealthRetries))
 	check.StartPeriod = core.Some(zeroedTime(config.StartPeriod))
+	check.StartInterval = config.StartInterval
 	return []core.HealthCheck{check}
 }
 

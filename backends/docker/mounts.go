@@ -1,0 +1,89 @@
+package docker
+
+import (
+	"context"
+	"os"
+
+	"github.com/docker/docker/api/types/mount"
+
+	"terraform-provider-workload/core"
+)
+
+// mountOptions are the opt-in attributes of a mount that both containers and services have.
+var mountOptions = []core.Field{"mount.propagation", "mount.no_copy", "mount.subpath", "mount.driver", "mount.driver_options", "mount.labels", "mount.size", "mount.permissions"}
+
+var mountTypes = []core.MountType{core.VolumeMount, core.BindMount, core.TmpfsMount}
+
+// toMounts sends only the options that are set, as newer engines refuse those of another type.
+func toMounts(mounts []core.Mount) (converted []mount.Mount) {
+	for _, m := range mounts {
+		held := mount.Mount{Type: mount.Type(m.Type), Source: m.Source, Target: string(m.Target), ReadOnly: m.ReadOnly}
+		if m.Propagation != "" {
+			held.BindOptions = &mount.BindOptions{Propagation: mount.Propagation(m.Propagation)}
+		}
+		if m.NoCopy || m.Subpath != "" || len(m.Labels) > 0 {
+			held.VolumeOptions = &mount.VolumeOptions{NoCopy: m.NoCopy, Subpath: m.Subpath, Labels: m.Labels}
+		}
+		if m.Driver != "" || len(m.DriverOptions) > 0 {
+			core.Ensure(&held.VolumeOptions).DriverConfig = &mount.Driver{Name: m.Driver, Options: m.DriverOptions}
+		}
+		if m.Size != 0 || m.Permissions.Set {
+			held.TmpfsOptions = &mount.TmpfsOptions{SizeBytes: int64(m.Size), Mode: os.FileMode(m.Permissions.Value)}
+		}
+		converted = append(converted, held)
+	}
+	return converted
+}
+
+// isModelled is false for an anonymous volume, and for the types that the model lacks. Those are kept as they are.
+func isModelled(held mount.Mount) bool {
+	return held.Type == mount.TypeTmpfs || held.Source != "" && (held.Type == mount.TypeVolume || held.Type == mount.TypeBind || held.Type == "")
+}
+
+// fromMounts returns the mounts that isModelled accepts.
+func fromMounts(mounts []mount.Mount) (converted []core.Mount) {
+	for _, held := range mounts {
+		if !isModelled(held) {
+			continue
+		}
+		volume, tmpfs := core.ValueOf(held.VolumeOptions), core.ValueOf(held.TmpfsOptions)
+		m := core.Mount{
+			Type: core.MountType(held.Type), Source: held.Source, Target: core.Path(held.Target), ReadOnly: held.ReadOnly,
+			Propagation: string(core.ValueOf(held.BindOptions).Propagation),
+			NoCopy:      volume.NoCopy, Subpath: volume.Subpath, Labels: volume.Labels,
+			Driver: core.ValueOf(volume.DriverConfig).Name, DriverOptions: core.ValueOf(volume.DriverConfig).Options,
+			Size: core.Size(tmpfs.SizeBytes),
+		}
+		if tmpfs.Mode != 0 {
+			m.Permissions = core.Some(core.Permissions(tmpfs.Mode))
+		}
+		converted = append(converted, m)
+	}
+	return converted
+}
+
+// requireSharedAPI refuses the shared settings that an older engine would silently drop.
+func (e *Engine) requireSharedAPI(ctx context.Context, w core.Workload) error {
+	needs := map[core.Field]string{}
+	for _, m := range w.Mounts {
+		if m.Subpath != "" {
+			needs["mount.subpath"] = "1.45"
+		}
+	}
+	for _, check := range w.Health {
+		if check.StartInterval != 0 {
+			needs["health.start_interval"] = "1.44"
+		}
+	}
+	for _, network := range w.Networks {
+		if network.Priority != 0 {
+			needs["network.gateway_priority"] = "1.48"
+		}
+	}
+	for setting, version := range needs {
+		if err := e.requireAPI(ctx, version, setting); err != nil {
+			return err
+		}
+	}
+	return nil
+}
