@@ -43,6 +43,12 @@ type Deployment interface {
 	Undo(ctx context.Context) (Deployment, error)
 }
 
+// Notifier is a Deployment whose orchestrator can tell when something has happened, which spares polling it.
+type Notifier interface {
+	// AwaitChange returns once Progress may differ from its last result, and after about limit at the latest.
+	AwaitChange(ctx context.Context, limit time.Duration)
+}
+
 // LogLines is how many lines a Deployment's Logs returns at most.
 const LogLines = 20
 

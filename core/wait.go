@@ -22,6 +22,11 @@ const (
 // Poll calls done until it returns true or an error: often at first, when most
 // work ends, and then ever less often. A backend that is briefly away is waited out.
 func Poll(ctx context.Context, done func() (bool, error)) error {
+	return PollOnChange(ctx, done, nil)
+}
+
+// PollOnChange is Poll for a backend that can block until something happens: awaitChange takes the place of the pauses.
+func PollOnChange(ctx context.Context, done func() (bool, error), awaitChange func()) error {
 	start := time.Now()
 	for {
 		finished, err := done()
@@ -30,6 +35,10 @@ func Poll(ctx context.Context, done func() (bool, error)) error {
 		}
 		if finished && err == nil {
 			return nil
+		}
+		if awaitChange != nil && err == nil && ctx.Err() == nil {
+			awaitChange()
+			continue
 		}
 		select {
 		case <-ctx.Done():
@@ -62,13 +71,17 @@ type watch struct {
 // await returns once the deployment is running, or with the reason that it is not.
 func (w *watch) await(ctx context.Context, deployment Deployment) error {
 	w.start, w.failures = time.Now(), map[string]bool{}
-	err := Poll(ctx, func() (bool, error) {
+	var awaitChange func()
+	if notifier, ok := deployment.(Notifier); ok {
+		awaitChange = func() { notifier.AwaitChange(ctx, w.untilNextJudgement(time.Now())) }
+	}
+	err := PollOnChange(ctx, func() (bool, error) {
 		progress, err := deployment.Progress(ctx)
 		if err != nil {
 			return false, err
 		}
 		return w.judge(progress, time.Now())
-	})
+	}, awaitChange)
 	if err == nil {
 		return nil
 	}
@@ -116,6 +129,17 @@ func (w *watch) judge(p Progress, now time.Time) (done bool, err error) {
 		return false, fmt.Errorf("it could not be placed for %s: %s\n\nAsk for less, or set a timeouts block to wait longer for room", PlacementPatience, p.Unplaced)
 	}
 	return false, nil
+}
+
+// untilNextJudgement is how soon time alone can change the judgement.
+func (w *watch) untilNextJudgement(now time.Time) time.Duration {
+	limit := time.Second
+	for _, since := range w.healthySince {
+		if left := w.minHealthyTime - now.Sub(since); left > 0 {
+			limit = min(limit, left)
+		}
+	}
+	return limit
 }
 
 // steady counts the instances that have been healthy for long enough.

@@ -26,7 +26,11 @@ type heldCheck struct {
 }
 
 func servicesOf(group *api.TaskGroup) []*api.Service {
-	return slices.Concat(group.Services, group.Tasks[0].Services)
+	services := slices.Clone(group.Services)
+	for _, task := range group.Tasks {
+		services = append(services, task.Services...)
+	}
+	return services
 }
 
 // modelledChecks returns the plain http and tcp checks. The others are left as they are.

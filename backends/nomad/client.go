@@ -28,6 +28,8 @@ type Config struct {
 type Jobs struct {
 	client  *api.Client
 	address core.Address
+	// watchers holds a token for each blocking query under way.
+	watchers chan struct{}
 	translator
 }
 
@@ -50,11 +52,17 @@ func Connect(settings Config) (*Jobs, error) {
 		return nil, err
 	}
 	config.Address = strings.TrimSuffix(location.String(), "/")
+	if config.HttpClient, err = newHTTPClient(location, config.TLSConfig); err != nil {
+		return nil, fmt.Errorf("cannot use %s: %w", address, err)
+	}
+	if location.Scheme == "unix" {
+		config.Address = "http://localhost"
+	}
 	client, err := api.NewClient(config)
 	if err != nil {
 		return nil, fmt.Errorf("cannot use %s: %w", address, err)
 	}
-	return &Jobs{client, address, translator{mhzPerCPU: cmp.Or(settings.MHzPerCPU, DefaultMHzPerCPU)}}, nil
+	return &Jobs{client, address, make(chan struct{}, maxWatchers), translator{mhzPerCPU: cmp.Or(settings.MHzPerCPU, DefaultMHzPerCPU)}}, nil
 }
 
 func query(ctx context.Context, namespace string) *api.QueryOptions {

@@ -16,10 +16,11 @@ import (
 )
 
 // failures reads a task's events. An allocation that was updated in place also has events from before the write.
-func (r *rollout) failures(allocation *api.AllocationListStub, task api.TaskState) (failures []core.Failure) {
+func (r *rollout) failures(allocation *api.AllocationListStub, group *api.TaskGroup, task *api.Task) (failures []core.Failure) {
+	state := core.ValueOf(allocation.TaskStates[task.Name])
 	inPlace := allocation.CreateIndex < core.ValueOf(r.job.JobModifyIndex)
 	told := false // Set while an exit is one that Nomad asked for.
-	for _, event := range task.Events {
+	for _, event := range state.Events {
 		failure := core.Failure{ID: allocation.ID + "/" + strconv.FormatInt(event.Time, 10)}
 		switch event.Type {
 		case api.TaskStarted:
@@ -27,21 +28,35 @@ func (r *rollout) failures(allocation *api.AllocationListStub, task api.TaskStat
 		case api.TaskKilling, api.TaskRestartSignal:
 			told = true
 			if reason := event.Details["restart_reason"]; strings.HasPrefix(reason, "healthcheck:") {
-				failure.Reason, failure.Final = core.CheckFailure(healthOf(modelledChecks(r.group())), cmp.Or(r.checkOutput, reason)), true
+				failure.Reason, failure.Final = core.CheckFailure(healthOf(modelledChecks(group)), cmp.Or(r.checkOutput, reason)), true
+			} else if event.FailsTask {
+				// That is how a template that cannot be rendered ends its task.
+				failure.Reason, failure.Final = core.StartFailure(event.DisplayMessage), true
 			}
-		case api.TaskDriverFailure, api.TaskSetupFailure, api.TaskFailedValidation, api.TaskArtifactDownloadFailed:
+		case api.TaskDriverFailure, api.TaskSetupFailure, api.TaskFailedValidation, api.TaskArtifactDownloadFailed, taskHookFailed:
 			failure.Reason, failure.Final = core.StartFailure(event.DisplayMessage), true
 		case api.TaskTerminated:
-			if !told {
+			if !told && (event.ExitCode != 0 || event.Signal != 0 || !runsToCompletion(r.job) && staysUp(task)) {
 				failure.Reason = core.ExitReason(event.ExitCode, event.Details["oom_killed"] == "true")
-				failure.Final = task.Failed && restartOf(r.group()).Condition != core.RestartAlways
+				failure.Final = state.Failed && !willBeRescheduled(allocation, group)
 			}
 		}
-		if failure.Reason != "" && (!inPlace || event.Time > core.ValueOf(r.job.SubmitTime)) {
-			failures = append(failures, failure)
+		if failure.Reason == "" || inPlace && event.Time <= core.ValueOf(r.job.SubmitTime) {
+			continue
 		}
+		if len(r.job.TaskGroups) > 1 || len(group.Tasks) > 1 {
+			failure.Reason = fmt.Sprintf("task %q of group %q: %s", task.Name, allocation.TaskGroup, failure.Reason)
+		}
+		failures = append(failures, failure)
 	}
 	return failures
+}
+
+const taskHookFailed = "Task hook failed"
+
+func willBeRescheduled(allocation *api.AllocationListStub, group *api.TaskGroup) bool {
+	policy := core.ValueOf(group.ReschedulePolicy)
+	return core.ValueOf(policy.Unlimited) || len(core.ValueOf(allocation.RescheduleTracker).Events) < core.ValueOf(policy.Attempts)
 }
 
 func checkOutput(result api.AllocCheckStatus) string {
@@ -51,11 +66,8 @@ func checkOutput(result api.AllocCheckStatus) string {
 	return result.Output
 }
 
-// unplaced returns the scheduler's reasons for as long as an evaluation is blocked. The newest evaluation comes first.
+// unplaced returns the scheduler's latest reasons for placing less than it should. The newest evaluation comes first.
 func unplaced(evaluations []*api.Evaluation) string {
-	if !slices.ContainsFunc(evaluations, func(e *api.Evaluation) bool { return e.Status == api.EvalStatusBlocked }) {
-		return ""
-	}
 	for _, evaluation := range evaluations {
 		for _, metric := range evaluation.FailedTGAllocs {
 			var reasons []string
@@ -68,20 +80,20 @@ func unplaced(evaluations []*api.Evaluation) string {
 			return cmp.Or(strings.Join(slices.Concat(reasons, metric.QuotaExhausted), "; "), "no node is eligible")
 		}
 	}
-	return "the evaluation is blocked"
+	return "no node is eligible"
 }
 
 // Logs goes through the agent: the library's own call would first dial the allocation's node.
 func (r *rollout) Logs(ctx context.Context) string {
 	const tailBytes = 4096
-	if r.lastFailed == nil {
+	if r.failedAllocation == "" {
 		return ""
 	}
 	var logs strings.Builder
 	for _, stream := range []string{"stdout", "stderr"} {
 		options := query(ctx, r.id.Namespace)
-		options.Params = map[string]string{"task": r.group().Tasks[0].Name, "type": stream, "origin": "end", "offset": strconv.Itoa(tailBytes), "plain": "true"}
-		if body, err := r.jobs.client.Raw().Response("/v1/client/fs/logs/"+r.lastFailed.ID, options); err == nil {
+		options.Params = map[string]string{"task": r.failedTask, "type": stream, "origin": "end", "offset": strconv.Itoa(tailBytes), "plain": "true"}
+		if body, err := r.jobs.client.Raw().Response("/v1/client/fs/logs/"+r.failedAllocation, options); err == nil {
 			_, _ = io.Copy(&logs, io.LimitReader(body, 2*tailBytes)) // Whatever arrived is still worth showing.
 			_ = body.Close()
 		}

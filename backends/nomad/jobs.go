@@ -86,6 +86,9 @@ func (j *Jobs) Namespaces(ctx context.Context, name string) (namespaces []string
 
 // Create implements core.Backend.
 func (j *Jobs) Create(ctx context.Context, w core.Workload) (core.Deployment, error) {
+	if err := j.purgeDestroyed(ctx, w.ID()); err != nil {
+		return nil, err
+	}
 	job := newJob(w.ID())
 	j.write(job, w, core.Everything())
 	return j.register(ctx, w.ID(), job, nil)
@@ -115,24 +118,32 @@ func (j *Jobs) register(ctx context.Context, id core.ID, job, previous *api.Job)
 	}
 	// The reply's index is not the stored one when the server saw no change, so the job is read back.
 	stored, err := j.find(ctx, id)
-	return &rollout{jobs: j, id: id, job: stored, previous: previous}, err
+	written := j.follow(id, stored)
+	written.previous = previous
+	return written, err
 }
 
-// Delete implements core.Backend. A purge forgets allocations whose containers still run, so it comes last.
-func (j *Jobs) Delete(ctx context.Context, id core.ID) error {
-	deregister := func(options api.DeregisterOptions) error {
-		_, _, err := j.client.Jobs().DeregisterOpts(id.Name, &options, write(ctx, id.Namespace))
-		return j.classify(err)
+// Delete implements core.Backend.
+func (j *Jobs) Delete(ctx context.Context, id core.ID) error { return j.stop(ctx, id, true) }
+
+// Undo registers the previous job again, rather than rely on auto_revert: that goes to
+// the last stable version, which may be older, and only at the progress deadline.
+func (r *rollout) Undo(ctx context.Context) (core.Deployment, error) {
+	if r.previous == nil {
+		return nil, errors.New("there is no previous version")
 	}
-	if err := deregister(api.DeregisterOptions{}); err != nil {
-		return err
-	}
-	err := core.Poll(ctx, func() (bool, error) {
-		allocations, err := j.allocations(ctx, id)
-		return !slices.ContainsFunc(allocations, isAlive), err
-	})
+	current, err := r.jobs.find(ctx, r.id)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return deregister(api.DeregisterOptions{Purge: true})
+	if core.ValueOf(current.Version) > core.ValueOf(r.previous.Version)+1 {
+		switch revision := revisionOf(current); {
+		case r.job != nil && revision == revisionOf(r.job):
+			// Someone has only scaled or stopped it.
+			r.previous.TaskGroups[0].Count, r.previous.Stop = current.TaskGroups[0].Count, current.Stop
+		case revision != revisionOf(r.previous) && !r.reverted:
+			return nil, core.ErrSuperseded
+		}
+	}
+	return r.jobs.register(ctx, r.id, r.previous, current)
 }

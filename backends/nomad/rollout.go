@@ -2,27 +2,40 @@ package nomad
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/hashicorp/nomad/api"
 
 	"terraform-provider-workload/core"
 )
 
-// rollout follows one version of a job.
+// rollout follows one version of a job of any shape and type.
 type rollout struct {
-	jobs          *Jobs
-	id            core.ID
-	job, previous *api.Job
+	jobs *Jobs
+	id   core.ID
+	job  *api.Job
+	// previous is the typed job that Undo restores.
+	previous *api.Job
 
-	lastFailed *api.AllocationListStub
+	// next is the list in which the next step will show.
+	next listing
+	// awaitsChecks is set while only a check's result is missing, which shows in no list.
+	awaitsChecks bool
+
+	failedAllocation, failedTask string
 	// reverted is set once Nomad has gone back to a stable version by itself.
 	reverted bool
 	// checkOutput is remembered because a restart clears it.
 	checkOutput string
+}
+
+// follow returns the deployment of a job as the server stored it. An allocation
+// of a batch job that has completed counts both as completed and as healthy.
+func (j *Jobs) follow(id core.ID, stored *api.Job) *rollout {
+	return &rollout{jobs: j, id: id, job: stored}
 }
 
 func isAlive(allocation *api.AllocationListStub) bool {
@@ -33,68 +46,140 @@ func isRunning(allocation *api.AllocationListStub) bool {
 	return allocation.ClientStatus == api.AllocClientStatusRunning && allocation.DesiredStatus == api.AllocDesiredStatusRun
 }
 
-func (r *rollout) group() *api.TaskGroup { return r.job.TaskGroups[0] }
+func runsToCompletion(job *api.Job) bool {
+	return core.ValueOf(job.Type) == api.JobTypeBatch || core.ValueOf(job.Type) == api.JobTypeSysbatch
+}
 
-func (r *rollout) Progress(ctx context.Context) (core.Progress, error) {
-	// Each list is read after those that lead to it, so that it is no older than they are.
-	jobs, options := r.jobs.client.Jobs(), query(ctx, r.id.Namespace)
-	evaluations, _, err := jobs.Evaluations(r.id.Name, options)
-	if err != nil {
-		return core.Progress{}, r.jobs.classify(err)
-	}
-	deployments, _, err := jobs.Deployments(r.id.Name, false, options)
-	if err != nil {
-		return core.Progress{}, r.jobs.classify(err)
-	}
-	allocations, err := r.jobs.allocations(ctx, r.id)
-	if err != nil {
-		return core.Progress{}, err
-	}
+func runsOnEveryNode(job *api.Job) bool {
+	return core.ValueOf(job.Type) == api.JobTypeSystem || core.ValueOf(job.Type) == api.JobTypeSysbatch
+}
 
-	var progress core.Progress
-	if !core.ValueOf(r.job.Stop) {
-		progress.Wanted = core.ValueOf(r.group().Count)
+// launchesChildren reports whether the job runs nothing itself.
+func launchesChildren(job *api.Job) bool { return job.IsPeriodic() || job.IsParameterized() }
+
+// staysUp tells main tasks and sidecars from the tasks that run once, before or after them.
+func staysUp(task *api.Task) bool {
+	lifecycle := core.ValueOf(task.Lifecycle)
+	return lifecycle.Hook == "" || lifecycle.Sidecar
+}
+
+// Progress implements core.Deployment.
+func (r *rollout) Progress(ctx context.Context) (progress core.Progress, err error) {
+	if launchesChildren(r.job) {
+		return core.Progress{Verdict: core.Succeeded}, nil
 	}
+	now, err := r.jobs.snapshot(ctx, r.id)
+	if err != nil {
+		return progress, err
+	}
+	version := core.ValueOf(r.job.Version)
+	now.evaluations = slices.DeleteFunc(now.evaluations, func(e *api.Evaluation) bool { return e.CreateIndex < core.ValueOf(r.job.JobModifyIndex) })
 	var deployment *api.Deployment
-	if at := slices.IndexFunc(deployments, func(d *api.Deployment) bool { return d.JobVersion == core.ValueOf(r.job.Version) }); at >= 0 {
-		deployment = deployments[at]
+	if at := slices.IndexFunc(now.deployments, func(d *api.Deployment) bool { return d.JobVersion == version }); at >= 0 {
+		deployment = now.deployments[at]
 	}
+
+	r.awaitsChecks = false
 	slots := map[string]bool{}
-	for _, allocation := range slices.Backward(allocations) {
-		if allocation.JobVersion == core.ValueOf(r.job.Version) {
-			slots[allocation.Name] = true
-			r.count(ctx, allocation, deployment != nil, &progress)
+	for _, allocation := range slices.Backward(now.allocations) {
+		if group := r.job.LookupTaskGroup(allocation.TaskGroup); allocation.JobVersion == version && group != nil && !core.ValueOf(r.job.Stop) {
+			slots[r.slotOf(allocation)] = true
+			r.count(ctx, allocation, group, deployment, &progress)
 		} else if isAlive(allocation) {
 			progress.Outdated++
 		}
 	}
 	progress.Trying = len(slots)
-	r.judge(deployment, evaluations, &progress)
+	r.want(now, &progress)
+	r.judge(now, deployment, &progress)
+
+	switch {
+	case now.isScheduling():
+		r.next = now.ofEvaluations
+	case deployment != nil && progress.Verdict == core.Pending && len(progress.Healthy) >= progress.Trying:
+		r.next = now.ofDeployments
+	default:
+		r.next = now.ofAllocations
+	}
 	return progress, nil
 }
 
-func (r *rollout) count(ctx context.Context, allocation *api.AllocationListStub, deploying bool, progress *core.Progress) {
-	task := core.ValueOf(allocation.TaskStates[r.group().Tasks[0].Name])
-	if failures := r.failures(allocation, task); len(failures) > 0 {
-		progress.Failures, r.lastFailed = append(progress.Failures, failures...), allocation
+// AwaitChange implements core.Notifier. It watches one list, and so holds one connection.
+func (r *rollout) AwaitChange(ctx context.Context, limit time.Duration) {
+	if r.awaitsChecks {
+		limit = min(limit, 200*time.Millisecond)
 	}
-	if !isRunning(allocation) || task.State != "running" {
+	r.jobs.awaitChange(ctx, r.id, r.next, limit)
+}
+
+// slotOf is the same for an allocation and those that replace it.
+func (r *rollout) slotOf(allocation *api.AllocationListStub) string {
+	if runsOnEveryNode(r.job) {
+		return allocation.Name + allocation.NodeID
+	}
+	return allocation.Name
+}
+
+// want says how many allocations should run, and why some cannot.
+func (r *rollout) want(now snapshot, progress *core.Progress) {
+	if core.ValueOf(r.job.Stop) {
 		return
 	}
-	// A deployment judges the checks itself, but does not say what a failing one printed.
-	healthy := core.ValueOf(core.ValueOf(allocation.DeploymentStatus).Healthy)
-	if !deploying || !healthy {
-		healthy = r.checksPass(ctx, allocation.ID) && !deploying
+	for _, group := range r.job.TaskGroups {
+		progress.Wanted += core.ValueOf(group.Count)
 	}
-	if healthy {
-		progress.Healthy = append(progress.Healthy, allocation.ID+"/"+strconv.FormatUint(task.Restarts, 10))
+	blocked := slices.ContainsFunc(now.evaluations, func(e *api.Evaluation) bool { return e.Status == api.EvalStatusBlocked })
+	if runsOnEveryNode(r.job) && progress.Wanted > 0 {
+		// Nomad calls a system job that no node takes a success.
+		blocked = blocked || progress.Trying == 0 && !now.isScheduling()
+		if progress.Wanted = max(progress.Trying, 1); blocked {
+			progress.Wanted = progress.Trying + 1
+		}
+	}
+	if blocked {
+		progress.Unplaced = unplaced(now.evaluations)
 	}
 }
 
+func (r *rollout) count(ctx context.Context, allocation *api.AllocationListStub, group *api.TaskGroup, deployment *api.Deployment, progress *core.Progress) {
+	up, failed, restarts := isRunning(allocation), false, uint64(0)
+	for _, task := range group.Tasks {
+		if failures := r.failures(allocation, group, task); len(failures) > 0 {
+			progress.Failures, r.failedAllocation, r.failedTask = append(progress.Failures, failures...), allocation.ID, task.Name
+		}
+		state := core.ValueOf(allocation.TaskStates[task.Name])
+		ended := runsToCompletion(r.job) && state.State == "dead" && !state.Failed
+		up = up && (state.State == "running" || ended || !staysUp(task))
+		failed, restarts = failed || state.Failed, restarts+state.Restarts
+	}
+	name := allocation.ID + "/" + strconv.FormatUint(restarts, 10)
+	if runsToCompletion(r.job) && hasCompleted(allocation) && !failed {
+		progress.Completed, progress.Healthy = progress.Completed+1, append(progress.Healthy, name)
+	}
+	if !up {
+		return
+	}
+	healthy := deployment != nil && core.ValueOf(core.ValueOf(allocation.DeploymentStatus).Healthy)
+	if !healthy {
+		// A deployment judges the checks itself, but does not say what a failing one printed.
+		judged := deployment != nil && deployment.Status != api.DeploymentStatusSuccessful && deployment.TaskGroups[allocation.TaskGroup] != nil
+		healthy = r.checksPass(ctx, allocation.ID, group) && !judged
+		r.awaitsChecks = r.awaitsChecks || !healthy && !judged
+	}
+	if healthy {
+		progress.Healthy = append(progress.Healthy, name)
+	}
+}
+
+// hasCompleted leaves out an allocation that was stopped, which Nomad calls complete too.
+func hasCompleted(allocation *api.AllocationListStub) bool {
+	return allocation.ClientStatus == api.AllocClientStatusComplete && allocation.DesiredStatus == api.AllocDesiredStatusRun
+}
+
 // checksPass asks about Nomad's own checks. Consul's are known only through a deployment.
-func (r *rollout) checksPass(ctx context.Context, allocationID string) bool {
+func (r *rollout) checksPass(ctx context.Context, allocationID string, group *api.TaskGroup) bool {
 	checked := func(s *api.Service) bool { return s.Provider == nativeProvider && len(s.Checks) > 0 }
-	if !slices.ContainsFunc(servicesOf(r.group()), checked) {
+	if !slices.ContainsFunc(servicesOf(group), checked) {
 		return true
 	}
 	results, err := r.jobs.client.Allocations().Checks(allocationID, query(ctx, r.id.Namespace))
@@ -103,30 +188,34 @@ func (r *rollout) checksPass(ctx context.Context, allocationID string) bool {
 		if result.Status == "failure" {
 			r.checkOutput = checkOutput(result)
 		}
-		passing = passing && result.Status == "success"
+		passing = passing && (result.Status == "success" || result.Mode == "readiness")
 	}
 	return passing
 }
 
-func (r *rollout) judge(deployment *api.Deployment, evaluations []*api.Evaluation, progress *core.Progress) {
-	evaluations = slices.DeleteFunc(evaluations, func(e *api.Evaluation) bool { return e.CreateIndex < core.ValueOf(r.job.JobModifyIndex) })
-	progress.Unplaced = unplaced(evaluations)
+func (r *rollout) judge(now snapshot, deployment *api.Deployment, progress *core.Progress) {
+	superseded := slices.ContainsFunc(now.allocations, func(a *api.AllocationListStub) bool { return a.JobVersion > core.ValueOf(r.job.Version) }) ||
+		!core.ValueOf(r.job.Stop) && slices.ContainsFunc(now.evaluations, func(e *api.Evaluation) bool { return e.TriggeredBy == "job-deregister" })
 	if deployment == nil {
-		if slices.ContainsFunc(evaluations, func(e *api.Evaluation) bool { return e.Status == api.EvalStatusPending }) {
+		if superseded {
+			progress.Verdict, progress.Status = core.Failed, "Someone else has changed or stopped the job since."
+		} else if now.isScheduling() {
 			progress.Verdict = core.Pending
 		}
 		return
 	}
 	progress.Status, r.reverted = deployment.StatusDescription, strings.Contains(deployment.StatusDescription, "rolling back")
-	state := core.ValueOf(deployment.TaskGroups[core.ValueOf(r.group().Name)])
-	switch {
+	switch wanted, manual := beforePromotion(r.job, deployment); {
+	case deployment.Status == api.DeploymentStatusSuccessful && superseded:
+		// An autoscaler acts as soon as a deployment has ended.
+		*progress = core.Progress{Verdict: core.Succeeded}
 	case deployment.Status == api.DeploymentStatusSuccessful:
 		progress.Verdict = core.Succeeded
 	case deployment.Status == api.DeploymentStatusFailed || deployment.Status == api.DeploymentStatusCancelled:
 		progress.Verdict, progress.Status = core.Failed, "Nomad gave up: "+deployment.StatusDescription+". "+progress.Unplaced
-	case state.DesiredCanaries > 0 && !state.Promoted && !core.ValueOf(core.ValueOf(r.group().Update).AutoPromote):
+	case manual:
 		// Promotion is left to a person, so healthy canaries are as far as an apply can get.
-		progress.Verdict, progress.Wanted, progress.Outdated = core.Succeeded, state.DesiredCanaries, 0
+		progress.Verdict, progress.Wanted, progress.Outdated = core.Succeeded, wanted, 0
 	default:
 		progress.Verdict = core.Pending
 	}
@@ -135,26 +224,21 @@ func (r *rollout) judge(deployment *api.Deployment, evaluations []*api.Evaluatio
 	}
 }
 
-func (*rollout) Keep(context.Context) error { return nil }
-
-// Undo registers the previous job again, rather than rely on auto_revert: that goes to
-// the last stable version, which may be older, and only at the progress deadline.
-func (r *rollout) Undo(ctx context.Context) (core.Deployment, error) {
-	if r.previous == nil {
-		return nil, errors.New("there is no previous version")
-	}
-	current, err := r.jobs.find(ctx, r.id)
-	if err != nil {
-		return nil, err
-	}
-	if core.ValueOf(current.Version) > core.ValueOf(r.previous.Version)+1 {
-		switch revision := revisionOf(current); {
-		case r.job != nil && revision == revisionOf(r.job):
-			// Someone has only scaled or stopped it.
-			r.previous.TaskGroups[0].Count, r.previous.Stop = current.TaskGroups[0].Count, current.Stop
-		case revision != revisionOf(r.previous) && !r.reverted:
-			return nil, core.ErrSuperseded
+// beforePromotion counts the allocations that a deployment starts by itself, and says whether it then waits for a person.
+func beforePromotion(job *api.Job, deployment *api.Deployment) (allocations int, manual bool) {
+	for _, group := range job.TaskGroups {
+		state := core.ValueOf(deployment.TaskGroups[core.ValueOf(group.Name)])
+		switch {
+		case state.DesiredCanaries > 0 && !state.Promoted:
+			allocations, manual = allocations+state.DesiredCanaries, manual || !core.ValueOf(core.ValueOf(group.Update).AutoPromote)
+		case runsOnEveryNode(job):
+			allocations += state.DesiredTotal
+		default:
+			allocations += core.ValueOf(group.Count)
 		}
 	}
-	return r.jobs.register(ctx, r.id, r.previous, current)
+	return allocations, manual
 }
+
+// Keep implements core.Deployment. Nomad keeps nothing for a version that needs removing.
+func (*rollout) Keep(context.Context) error { return nil }

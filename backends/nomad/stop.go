@@ -1,0 +1,131 @@
+package nomad
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/hashicorp/nomad/api"
+
+	"terraform-provider-workload/core"
+)
+
+// destroyedLabel, in a job's meta, holds the number of the version that a destroy left.
+// Whatever anyone does to the job afterwards makes a new version, and so voids it.
+const destroyedLabel = core.ReservedLabelPrefix + "destroyed"
+
+// wasDestroyed tells a job that the provider has destroyed, and that counts as gone, from one that someone has stopped.
+func wasDestroyed(job *api.Job) bool {
+	return core.ValueOf(job.Stop) && job.Meta[destroyedLabel] == strconv.FormatUint(core.ValueOf(job.Version), 10)
+}
+
+// stop stops a job and its children, and waits until their allocations have ended. Then it purges
+// them, or else marks the job as destroyed. A purge forgets allocations that still run, so it comes last.
+func (j *Jobs) stop(ctx context.Context, id core.ID, purge bool) error {
+	job, err := j.find(ctx, id)
+	if err != nil {
+		return err
+	}
+	// The parent stops first, so that it launches no more children.
+	if err := j.deregister(ctx, id, false); err != nil {
+		return err
+	}
+	children, err := j.children(ctx, id, job)
+	if err != nil {
+		return err
+	}
+	family := []core.ID{id}
+	for _, child := range children {
+		family = append(family, core.ID{Name: child.ID, Namespace: id.Namespace})
+		if child.Status != statusDead {
+			err = errors.Join(err, j.deregister(ctx, family[len(family)-1], false))
+		}
+	}
+	for _, member := range slices.Backward(family) {
+		if err == nil {
+			err = j.awaitEnd(ctx, member)
+		}
+		if err == nil && purge {
+			err = j.deregister(ctx, member, true)
+		}
+	}
+	if err != nil || purge {
+		return err
+	}
+	if err := j.markDestroyed(ctx, id); err != nil {
+		return fmt.Errorf("the job has stopped, but marking it as destroyed failed: %w", err)
+	}
+	// The mark is evaluated too, and until then the job keeps its namespace from being deleted.
+	return j.awaitEnd(ctx, id)
+}
+
+const statusDead = "dead"
+
+func (j *Jobs) deregister(ctx context.Context, id core.ID, purge bool) error {
+	_, _, err := j.client.Jobs().DeregisterOpts(id.Name, &api.DeregisterOptions{Purge: purge}, write(ctx, id.Namespace))
+	return j.classify(err)
+}
+
+func (j *Jobs) children(ctx context.Context, id core.ID, job *api.Job) ([]*api.JobListStub, error) {
+	if !launchesChildren(job) {
+		return nil, nil
+	}
+	options := query(ctx, id.Namespace)
+	options.Prefix = id.Name + "/"
+	listed, _, err := j.client.Jobs().List(options)
+	// A job that is both parameterized and periodic has grandchildren, which are listed after their parents.
+	family := map[string]bool{id.Name: true}
+	return slices.DeleteFunc(listed, func(stub *api.JobListStub) bool {
+		family[stub.ID] = family[stub.ParentID]
+		return !family[stub.ID]
+	}), j.classify(err)
+}
+
+func (j *Jobs) awaitEnd(ctx context.Context, id core.ID) error {
+	var next listing
+	return core.PollOnChange(ctx, func() (bool, error) {
+		now, err := j.snapshot(ctx, id)
+		if next = now.ofAllocations; now.isScheduling() {
+			next = now.ofEvaluations
+		}
+		return !now.isScheduling() && !slices.ContainsFunc(now.allocations, isAlive), err
+	}, func() { j.awaitChange(ctx, id, next, time.Second) })
+}
+
+// markDestroyed keeps the job an untyped document, as it may have fields that are newer than the client library.
+func (j *Jobs) markDestroyed(ctx context.Context, id core.ID) error {
+	var text json.RawMessage
+	if _, err := j.client.Raw().Query(jobPath(id), &text, query(ctx, id.Namespace)); err != nil {
+		return j.classify(err)
+	}
+	var job api.Job
+	var document map[string]json.RawMessage
+	if err := errors.Join(json.Unmarshal(text, &job), json.Unmarshal(text, &document)); err != nil {
+		return err
+	}
+	meta := map[string]string{}
+	maps.Copy(meta, job.Meta)
+	meta[destroyedLabel] = strconv.FormatUint(core.ValueOf(job.Version)+1, 10)
+	document["Meta"], _ = json.Marshal(meta) // Strings always encode.
+	request := map[string]any{"Job": document, "EnforceIndex": true, "JobModifyIndex": job.JobModifyIndex}
+	_, err := j.client.Raw().Write("/v1/jobs", request, nil, write(ctx, id.Namespace))
+	return j.classify(err)
+}
+
+// purgeDestroyed makes way for a create, if the name is held by a job that the provider has destroyed. Registering over it
+// would fail for another type of job, and would let auto_revert bring the destroyed job back.
+func (j *Jobs) purgeDestroyed(ctx context.Context, id core.ID) error {
+	job, err := j.find(ctx, id)
+	if err == nil && wasDestroyed(job) {
+		return j.deregister(ctx, id, true)
+	}
+	if errors.Is(err, core.ErrNotFound) {
+		return nil
+	}
+	return err
+}
