@@ -9,45 +9,57 @@ import (
 	"unicode/utf8"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
 
 	"terraform-provider-workload/core"
 )
 
-func (r *workloadResource) subject(id core.ID) string {
-	return fmt.Sprintf("%s %q", r.abilities().Noun, r.abilities().FormatID(id))
+// diagnostics words the failures of one type of resource.
+type diagnostics struct {
+	resourceType string
+	noun         func() string
+	formatID     func(core.ID) string
 }
 
-func (r *workloadResource) report(problems core.Problems, diags *diag.Diagnostics) {
+func (d diagnostics) subject(id core.ID) string {
+	return fmt.Sprintf("%s %q", d.noun(), d.formatID(id))
+}
+
+func reportProblems(problems core.Problems, locate func(core.Problem) path.Path, diags *diag.Diagnostics) {
 	for _, problem := range problems {
-		diags.AddAttributeError(r.body().Path(problem), "Invalid "+string(problem.Field), problem.Message)
+		diags.AddAttributeError(locate(problem), "Invalid "+string(problem.Field), problem.Message)
 	}
 }
 
-func (r *workloadResource) failureDiag(operation string, id core.ID, err error) diag.Diagnostic {
-	return diag.NewErrorDiagnostic("Cannot "+operation+" "+r.subject(id), prose(err))
+func (r *workloadResource) report(problems core.Problems, diags *diag.Diagnostics) {
+	reportProblems(problems, r.body().Path, diags)
 }
 
-func (r *workloadResource) notRefreshedDiag(id core.ID, err error) diag.Diagnostic {
-	return diag.NewWarningDiagnostic("Workload not checked for drift",
-		fmt.Sprintf("%s The plan takes %s to be as it was last seen.", prose(err), r.subject(id)))
+func (d diagnostics) failureDiag(operation string, id core.ID, err error) diag.Diagnostic {
+	return diag.NewErrorDiagnostic("Cannot "+operation+" "+d.subject(id), prose(err))
+}
+
+func (d diagnostics) notRefreshedDiag(id core.ID, err error) diag.Diagnostic {
+	return diag.NewWarningDiagnostic(d.noun()+" not checked for drift",
+		fmt.Sprintf("%s The plan takes %s to be as it was last seen.", prose(err), d.subject(id)))
 }
 
 var notInIdentifier = regexp.MustCompile(`[^a-zA-Z0-9_-]`)
 
-func (r *workloadResource) existsDiag(id core.ID) diag.Diagnostic {
+func (d diagnostics) existsDiag(id core.ID) diag.Diagnostic {
 	label := notInIdentifier.ReplaceAllString(id.Name, "_")
 	if !unicode.IsLetter(rune(label[0])) {
 		label = "_" + label
 	}
-	return diag.NewErrorDiagnostic(r.subject(id)+" already exists", fmt.Sprintf(`It was left as it is. To manage it here, add this block, with this resource's address after "to":
+	return diag.NewErrorDiagnostic(d.subject(id)+" already exists", fmt.Sprintf(`It was left as it is. To manage it here, add this block, with this resource's address after "to":
 
   import {
     to = %s.%s
     id = %s
   }
 
-The other likely cause is create_before_destroy, on this resource or on one that depends on it: two workloads cannot have one name. Updates need no such setting.`,
-		r.typeName, label, quoteHCL(r.abilities().FormatID(id))))
+The other likely cause is create_before_destroy, on this resource or on one that depends on it: two objects cannot have one name. Updates need no such setting.`,
+		d.resourceType, label, quoteHCL(d.formatID(id))))
 }
 
 // quoteHCL keeps text from being read as a template.

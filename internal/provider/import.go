@@ -3,42 +3,22 @@ package provider
 import (
 	"context"
 
-	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
-	"github.com/hashicorp/terraform-plugin-framework/resource/identityschema"
-	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"terraform-provider-workload/core"
 )
 
-var identityType = tftypes.Object{AttributeTypes: map[string]tftypes.Type{"name": tftypes.String, "namespace": tftypes.String}}
-
 func (r *workloadResource) IdentitySchema(_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse) {
-	resp.IdentitySchema = identityschema.Schema{Attributes: map[string]identityschema.Attribute{
-		"name":      identityschema.StringAttribute{RequiredForImport: true, Description: "The workload's name."},
-		"namespace": identityschema.StringAttribute{OptionalForImport: true, Description: "The workload's namespace."},
-	}}
+	resp.IdentitySchema = identitySchema("workload", true)
 }
 
 func (r *workloadResource) identity(id core.ID) tftypes.Value {
-	id = r.abilities().CanonicalID(id)
-	namespace := tftypes.NewValue(tftypes.String, nil)
-	if id.Namespace != "" {
-		namespace = tftypes.NewValue(tftypes.String, id.Namespace)
-	}
-	return tftypes.NewValue(identityType, map[string]tftypes.Value{"name": tftypes.NewValue(tftypes.String, id.Name), "namespace": namespace})
+	return identityValue(r.abilities().CanonicalID(id), true)
 }
 
 func (r *workloadResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
-	reference := req.ID
-	if reference == "" && req.Identity != nil {
-		var name, namespace types.String
-		resp.Diagnostics.Append(req.Identity.GetAttribute(ctx, path.Root("name"), &name)...)
-		resp.Diagnostics.Append(req.Identity.GetAttribute(ctx, path.Root("namespace"), &namespace)...)
-		reference = r.abilities().FormatID(core.ID{Name: name.ValueString(), Namespace: namespace.ValueString()})
-	}
-
+	reference := importReference(req, r.formatID)
 	lifecycle, err := r.lifecycle()
 	var w core.Workload
 	var outputs core.Outputs

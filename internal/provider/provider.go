@@ -55,6 +55,9 @@ func (p *workloadProvider) Resources(context.Context) (constructors []func() res
 	for _, r := range p.resources {
 		constructors = append(constructors, func() resource.Resource { return r })
 	}
+	for _, r := range p.objects() {
+		constructors = append(constructors, func() resource.Resource { return r })
+	}
 	return constructors
 }
 

@@ -18,6 +18,7 @@ import (
 // workloadResource is the one lifecycle behind every workload kind.
 type workloadResource struct {
 	kind
+	diagnostics
 	body        func() *body.Body
 	connections *atomic.Pointer[connections]
 }
@@ -31,7 +32,8 @@ var (
 
 func newResource(kind kind, connections *atomic.Pointer[connections]) *workloadResource {
 	kind.abilities = sync.OnceValue(kind.abilities)
-	return &workloadResource{kind, sync.OnceValue(func() *body.Body { return body.New(kind.abilities()) }), connections}
+	words := diagnostics{kind.typeName, func() string { return kind.abilities().Noun }, func(id core.ID) string { return kind.abilities().FormatID(id) }}
+	return &workloadResource{kind, words, sync.OnceValue(func() *body.Body { return body.New(kind.abilities()) }), connections}
 }
 
 func (r *workloadResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
@@ -45,10 +47,12 @@ func (r *workloadResource) Schema(_ context.Context, _ resource.SchemaRequest, r
 	resp.Schema.MarkdownDescription = r.description
 }
 
+var errNotConfigured = errors.New("the provider is not configured")
+
 func (r *workloadResource) lifecycle() (core.Lifecycle, error) {
 	connections := r.connections.Load()
 	if connections == nil {
-		return core.Lifecycle{}, errors.New("the provider is not configured")
+		return core.Lifecycle{}, errNotConfigured
 	}
 	backend, err := r.backend(connections)
 	return core.Lifecycle{Abilities: r.abilities(), Backend: backend}, err

@@ -1,0 +1,41 @@
+package provider
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"terraform-provider-workload/core"
+)
+
+func (r *objectResource[M]) validate(config tftypes.Value) core.Problems {
+	written, found := r.model().Decode(config)
+	return append(found.Problems, r.kind().Validate(written, found.Unknown)...)
+}
+
+func (r *objectResource[M]) ValidateConfig(_ context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
+	reportProblems(r.validate(req.Config.Raw), r.model().Path, &resp.Diagnostics)
+}
+
+// ModifyPlan never asks the backend: Terraform plans again during apply, and both answers must agree.
+func (r *objectResource[M]) ModifyPlan(_ context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	if req.Plan.Raw.IsNull() {
+		return
+	}
+	written, found := r.model().Decode(req.Config.Raw)
+	var prior *M
+	if !req.State.Raw.IsNull() {
+		state, _ := r.model().Decode(req.State.Raw)
+		prior = &state
+	}
+	plan, problems := r.kind().Plan(prior, written, found.Unknown)
+	reportProblems(problems, r.model().Path, &resp.Diagnostics)
+	for _, change := range plan.Changes {
+		if prior != nil && change.Effect == core.Replace {
+			resp.RequiresReplace.Append(path.Root(string(change.Field.Block())))
+		}
+	}
+	resp.Plan.Raw = r.model().PlanObject(req.Config.Raw, req.State.Raw, plan.Object, plan.Unknown)
+}
