@@ -79,6 +79,6 @@ func (a *Abilities) ForCreate(written Workload) Workload {
 
 func (a *Abilities) forBackend(o *Observed, written Workload) Workload {
 	w := a.withSecrets(a.Canonical(o.complete(written)), a.unseenSecrets(o, written))
-	w.Files = o.filesToWrite(written)
+	w.Files, w.DefaultOrder = o.filesToWrite(written), written.Rollout.Order == ""
 	return w
 }

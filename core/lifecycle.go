@@ -99,6 +99,8 @@ func (l Lifecycle) Refresh(ctx context.Context, written Workload, record Record)
 	}
 	current := l.Abilities.WithDrift(written, record, live)
 	record.Completed = current.Mode.IsJob() && (record.Completed || live.Completed)
+	// A global workload has no count that could show that it has stopped.
+	record.Unsettled = record.Unsettled || live.Stopped && current.Mode.IsGlobal()
 	record.Exclusive = live.Exclusive && l.Abilities.Effect(FieldOrder) > StateOnly
 	return current, Outcome{l.outputs(current, live), record}, nil
 }

@@ -148,6 +148,13 @@ func (o *Observed) seenNetworks(want Workload) []Network {
 				networks[i].Name = wanted.Name
 			}
 		}
+		// The bare name is implied even where want spells the namespace as part of the name.
+		mentions := func(wanted Network) bool {
+			return wanted.Name == networks[i].Name && slices.Contains(wanted.Aliases, o.Workload.Name)
+		}
+		if o.Workload.Namespace != "" && want.Namespace == "" && !slices.ContainsFunc(want.Networks, mentions) {
+			networks[i].Aliases = slices.DeleteFunc(slices.Clone(network.Aliases), func(alias string) bool { return alias == o.Workload.Name })
+		}
 	}
 	return networks
 }

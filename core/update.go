@@ -96,7 +96,12 @@ func (a *Abilities) changesToWrite(live *Observed, written, w Workload, planned 
 	changes := a.differences(live, written).without(func(c Change) bool {
 		// A retry restarts everything anyway, and state may not know what the failed update left.
 		announced := planned.Has(c.Field.Block()) || planned.Has(FieldRevision) && c.Field != FieldReplicas
-		return !announced || c.Effect > planned.Effect() || slices.Contains(secretFields, c.Field)
+		allowed := planned.Effect()
+		// A default that is newly written out is no change to a plan, yet it overrides an inherited policy.
+		if c.Field.Within(FieldRollout) && live.last.Rollout != written.Rollout {
+			announced, allowed = true, max(allowed, Live)
+		}
+		return !announced || c.Effect > allowed || slices.Contains(secretFields, c.Field)
 	})
 	// To a backend, a secret is a variable and a note.
 	differs := func(name string) bool { held, set := live.Workload.Env[name]; return !set || held != w.Env[name] }

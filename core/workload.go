@@ -46,6 +46,9 @@ type Workload struct {
 	Logging   Logging       `field:"logging"`
 	Timeouts  Timeouts      `field:"timeouts"`
 
+	// DefaultOrder tells a backend that Rollout.Order was not written, so a write that changes Observed.Exclusive may change it too.
+	DefaultOrder bool
+
 	// Settings is the backend's own block, or nil.
 	Settings Settings
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/docker/docker/api/types/filters"
 	"github.com/docker/docker/api/types/swarm"
@@ -58,7 +57,7 @@ func heldService(service swarm.Service) *conformance.Held {
 	limits, reserved := orZero(resources.Limits), orZero(resources.Reservations)
 	restart, update := orZero(spec.TaskTemplate.RestartPolicy), orZero(spec.UpdateConfig)
 	held := &conformance.Held{
-		NativeID: service.ID, Version: fmt.Sprint(service.Version.Index), Replicas: int(*spec.Mode.Replicated.Replicas),
+		NativeID: service.ID, Version: fmt.Sprint(service.Version.Index), Replicas: int(orZero(orZero(spec.Mode.Replicated).Replicas)),
 		Image: process.Image, Process: slices.Concat(process.Command, process.Args),
 		Env: envMap(process.Env), Labels: spec.Labels, Health: heldHealth(process.Healthcheck),
 		Resources: conformance.Resources{
@@ -73,9 +72,9 @@ func heldService(service swarm.Service) *conformance.Held {
 			Parallelism: int(update.Parallelism), Order: update.Order, MinHealthyTime: update.Monitor,
 			Rollback: update.FailureAction == swarm.UpdateFailureActionRollback,
 		},
-		Unmodelled: strings.Join(orZero(process.DNSConfig).Search, " "),
 	}
 	for _, port := range orZero(spec.EndpointSpec).Ports {
+		held.Unmodelled += port.Name
 		held.Ports = append(held.Ports, conformance.Port{
 			Container: int(port.TargetPort), Host: int(port.PublishedPort), Protocol: string(port.Protocol), Mode: string(port.PublishMode),
 		})
@@ -87,9 +86,9 @@ func (h serviceHarness) Create(ctx context.Context, name string, foreign conform
 	_, err := h.client.ServiceCreate(ctx, swarm.ServiceSpec{
 		Annotations: swarm.Annotations{Name: name},
 		TaskTemplate: swarm.TaskSpec{ContainerSpec: &swarm.ContainerSpec{
-			Image: foreign.Image, Env: envWith(nil, foreign.Env), DNSConfig: &swarm.DNSConfig{Search: []string{foreign.Unmodelled}},
+			Image: foreign.Image, Env: envWith(nil, foreign.Env),
 		}},
-		EndpointSpec: &swarm.EndpointSpec{Ports: []swarm.PortConfig{{TargetPort: 80, PublishMode: swarm.PortConfigPublishModeHost}}},
+		EndpointSpec: &swarm.EndpointSpec{Ports: []swarm.PortConfig{{Name: foreign.Unmodelled, TargetPort: 80, PublishMode: swarm.PortConfigPublishModeHost}}},
 	}, swarm.ServiceCreateOptions{})
 	return err
 }

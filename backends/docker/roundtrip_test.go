@@ -42,7 +42,7 @@ func TestServiceTranslationIsLossless(t *testing.T) {
 	coretest.RoundTrip(t, ServiceAbilities(), func(t *rapid.T, id core.ID) coretest.Store {
 		spec := newServiceSpec(id)
 		return func(w core.Workload, changes core.Changes) *core.Observed {
-			writeService(&spec, w, changes)
+			writeService(&spec, w, changes, nil)
 			spec = overTheWire(t, spec)
 			return observeService(spec)
 		}

@@ -10,9 +10,6 @@ import (
 	"terraform-provider-workload/core"
 )
 
-// stackLabel holds the namespace, so that `docker stack ls` shows it as a stack.
-const stackLabel = "com.docker.stack.namespace"
-
 // Services runs each workload as a Swarm service.
 type Services struct{ *Engine }
 
@@ -32,8 +29,8 @@ func (s Services) find(ctx context.Context, id core.ID) (swarm.Service, error) {
 	return held, err
 }
 
-func (s Services) tasks(ctx context.Context, serviceID string) ([]swarm.Task, error) {
-	tasks, err := s.client.TaskList(ctx, swarm.TaskListOptions{Filters: filters.NewArgs(filters.Arg("service", serviceID))})
+func (s Services) tasks(ctx context.Context, id string) ([]swarm.Task, error) {
+	tasks, err := s.client.TaskList(ctx, swarm.TaskListOptions{Filters: filters.NewArgs(filters.Arg("service", id))})
 	return tasks, s.classify(err)
 }
 
@@ -44,12 +41,23 @@ func (s Services) Read(ctx context.Context, id core.ID) (*core.Observed, error) 
 		return nil, err
 	}
 	observed := observeService(held.Spec)
-	if len(core.PublishedPorts(observed.Workload.Ports)) == 0 {
+	if err := s.nameNetworks(ctx, observed); err != nil {
+		return nil, err
+	}
+	if observed.Workload.Files, err = s.readFiles(ctx, held.Spec); err != nil {
+		return nil, err
+	}
+	publishes, isJob := len(core.PublishedPorts(observed.Workload.Ports)) > 0, observed.Workload.Mode.IsJob()
+	if !publishes && !isJob && !mayGiveUp(held.Spec) {
 		return observed, nil
 	}
 	tasks, err := s.tasks(ctx, held.ID)
 	if err != nil {
 		return nil, err
+	}
+	observed.Stopped, observed.Completed = isStopped(held.Spec, tasks), isJob && hasCompleted(held, tasks)
+	if !publishes {
+		return observed, nil
 	}
 	nodes, err := s.client.NodeList(ctx, swarm.NodeListOptions{})
 	if err != nil {
@@ -65,7 +73,7 @@ func (s Services) Resolve(ctx context.Context, reference string) (core.ID, error
 		return core.ID{}, core.ErrNotFound
 	}
 	held, err := s.inspect(ctx, reference)
-	return idOf(held.Spec.Name, held.Spec.Labels[stackLabel]), err
+	return serviceID(held.Spec), err
 }
 
 // Namespaces implements core.Backend.
@@ -80,20 +88,47 @@ func (s Services) Namespaces(ctx context.Context, name string) ([]string, error)
 
 // Create implements core.Backend.
 func (s Services) Create(ctx context.Context, w core.Workload) (core.Deployment, error) {
+	// The engine would say so too, but only after an image was pulled and files were stored.
+	if _, err := s.find(ctx, w.ID()); err == nil {
+		return nil, core.ErrExists
+	} else if !errors.Is(err, core.ErrNotFound) {
+		return nil, err
+	}
 	auth, err := s.registryAuth(w.Image)
 	if err != nil {
 		return nil, err
 	}
 	spec := newServiceSpec(w.ID())
-	writeService(&spec, w, core.Everything())
+	made, err := s.prepare(ctx, &spec, w, core.Everything())
+	if err != nil {
+		return nil, err
+	}
 
 	ctx, cancel := core.Uninterrupted(ctx)
 	defer cancel()
 	created, err := s.client.ServiceCreate(ctx, spec, swarm.ServiceCreateOptions{EncodedRegistryAuth: auth})
 	if err != nil {
-		return nil, s.classifyCreate(err)
+		return nil, errors.Join(s.classifyCreate(err), s.removeObjects(ctx, made))
 	}
 	return &serviceRollout{services: s, id: created.ID}, nil
+}
+
+// prepare writes the changes onto a spec, and returns the configs and secrets that it made for it.
+func (s Services) prepare(ctx context.Context, spec *swarm.ServiceSpec, w core.Workload, changes core.Changes) (made []mountedObject, err error) {
+	if err := s.requireServiceAPI(ctx, w); err != nil {
+		return nil, err
+	}
+	var volumes []string
+	if changes.Has(core.FieldImage, core.FieldMount) {
+		if volumes, err = s.imageVolumes(ctx, w.Image); err != nil {
+			return nil, err
+		}
+	}
+	writeService(spec, w, changes, volumes)
+	if made, err = s.writeObjects(ctx, spec, w, changes); err != nil {
+		return nil, errors.Join(err, s.removeObjects(ctx, made))
+	}
+	return made, nil
 }
 
 // Update implements core.Backend.
@@ -107,19 +142,27 @@ func (s Services) Update(ctx context.Context, w core.Workload, changes core.Chan
 	if err != nil {
 		return nil, err
 	}
-	rollout, err := s.follow(ctx, held)
+	tasks, err := s.tasks(ctx, held.ID)
 	if err != nil {
 		return nil, err
 	}
-	writeService(&held.Spec, w, changes)
-	if changes.Effect() >= core.Restart {
-		// A number that no earlier task has tells this version's tasks from all others.
-		held.Spec.TaskTemplate.ForceUpdate = max(held.Version.Index, held.Spec.TaskTemplate.ForceUpdate+1)
-		rollout.generation, rollout.exchanges = held.Spec.TaskTemplate.ForceUpdate, true
-	}
-	if err := s.write(ctx, held, swarm.ServiceUpdateOptions{EncodedRegistryAuth: auth}); err != nil {
+	rollout := s.follow(held, tasks)
+	if rollout.before, err = core.Clone(held.Spec); err != nil {
 		return nil, err
 	}
+	made, err := s.prepare(ctx, &held.Spec, w, changes)
+	if err != nil {
+		return nil, err
+	}
+	if changes.Effect() >= core.Restart {
+		forceNewTasks(&held)
+	} else if changes.Has(core.FieldReplicas) && isStopped(rollout.before, tasks) {
+		forceStart(&held)
+	}
+	if err := s.write(ctx, held, swarm.ServiceUpdateOptions{EncodedRegistryAuth: auth}); err != nil {
+		return nil, errors.Join(err, s.removeObjects(ctx, made))
+	}
+	rollout.wrote(held.Spec)
 	return rollout, nil
 }
 
@@ -130,8 +173,19 @@ func (s Services) write(ctx context.Context, service swarm.Service, options swar
 	return s.classify(err)
 }
 
-// Delete implements core.Backend.
+// Delete implements core.Backend. It removes the files even of a service that is gone.
 func (s Services) Delete(ctx context.Context, id core.ID) error {
+	if err := s.remove(ctx, id); err != nil && !errors.Is(err, core.ErrNotFound) {
+		return err
+	}
+	objects, err := s.fileObjects(ctx, id.Joined(separator))
+	if err != nil {
+		return err
+	}
+	return s.removeObjects(ctx, objects)
+}
+
+func (s Services) remove(ctx context.Context, id core.ID) error {
 	held, err := s.find(ctx, id)
 	if err != nil {
 		return err

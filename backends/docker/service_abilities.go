@@ -1,7 +1,10 @@
 package docker
 
 import (
+	"context"
 	"regexp"
+
+	"github.com/docker/docker/api/types/swarm"
 
 	"terraform-provider-workload/core"
 )
@@ -12,27 +15,66 @@ func ServiceAbilities() *core.Abilities {
 		Pattern:     regexp.MustCompile(`^[a-zA-Z0-9]([a-zA-Z0-9_-]*[a-zA-Z0-9])?$`),
 		Description: `letters, digits, "_" and "-", starting and ending with a letter or digit`,
 	})
-	a.Effects[core.FieldLabels] = core.Live
-	a.Effects[core.FieldPortName] = core.Live
-	a.Effects[core.FieldPortMode] = core.Restart
-	a.Effects[core.FieldResources] = core.Restart
-	a.Effects[core.FieldRestart] = core.Restart
-	a.Effects[core.FieldRollout] = core.Live
-	a.Defaults = core.Workload{Restart: core.RestartPolicy{Attempts: core.Some(0), Delay: core.Some(swarmRestartDelay)}}
+	for effect, fields := range map[core.Effect][]core.Field{
+		core.Live: {core.FieldLabels, core.FieldPortName, core.FieldRollout, fieldUpdatePolicy, fieldRollbackPolicy},
+		core.Restart: append([]core.Field{
+			core.FieldUser, core.FieldWorkingDir, core.FieldHostname, core.FieldHosts, core.FieldTriggers,
+			core.FieldSecretEnv, core.FieldSecretEnvWO, core.FieldSecretEnvVersion,
+			core.FieldPortMode, core.FieldMount, core.FieldFile, core.FieldNetwork, "network.driver_options", core.FieldConstraint,
+			core.FieldResources, core.FieldRestart, core.FieldStop, core.FieldSecurity, core.FieldDNS, core.FieldLogging, "swarm",
+		}, mountOptions...),
+		core.Replace: {core.FieldMode},
+	} {
+		for _, field := range fields {
+			a.Effects[field] = effect
+		}
+	}
+	a.Defaults = core.Workload{
+		Restart: core.RestartPolicy{Attempts: core.Some(0), Delay: core.Some(swarmRestartDelay)},
+		Stop:    core.Stop{Timeout: core.Some(swarmStopGrace)},
+		Settings: &SwarmSettings{
+			Isolation: "default", EndpointMode: string(swarm.ResolutionModeVIP),
+			Update: UpdatePolicy{FailureAction: swarm.UpdateFailureActionPause}, Rollback: fromRollbackConfig(nil),
+		},
+	}
 	// A node asks the registry for a tag whenever it starts a task, and cannot be told not to.
 	a.PullPolicies = []core.PullPolicy{core.PullMissing, core.PullAlways}
+	a.Modes = []core.Mode{core.Replicated, core.Global, core.Job, core.GlobalJob}
+	a.MountTypes = mountTypes
+	a.Operators = []core.Operator{core.Equals, core.NotEquals}
+	a.MaxFileSize = maxObjectSize
+	a.EnvEscape = core.Escape{Open: "{{", Literal: `{{"{{"}}`}
+	a.RerunsJobs = true
 	a.Check = checkService
 	return a
 }
 
-func checkService(w core.Workload, _ core.Unknowns) core.Problems {
-	const maxName = 63
-	problems := checkHealth(w)
-	if name := w.ID().Joined(separator); len(name) > maxName {
-		problems.Add(core.FieldName, "%q has %d characters, and Swarm allows %d. Shorten the name or the namespace.", name, len(name), maxName)
+// requireServiceAPI refuses the settings that an older engine would silently drop.
+func (s Services) requireServiceAPI(ctx context.Context, w core.Workload) error {
+	settings := core.SettingsOf[SwarmSettings](w)
+	for _, need := range []struct {
+		setting core.Field
+		version string
+		used    bool
+	}{
+		{core.FieldMode, "1.41", w.Mode.IsJob()},
+		{"security.cap_add", "1.41", len(w.Security.CapAdd) > 0},
+		{"security.cap_drop", "1.41", len(w.Security.CapDrop) > 0},
+		{"swarm.ulimit", "1.41", len(settings.Ulimits) > 0},
+		{"swarm.pids_limit", "1.41", settings.PidsLimit > 0},
+		{"swarm.sysctls", "1.40", len(settings.Sysctls) > 0},
+		{fieldMaxPerNode, "1.40", settings.MaxReplicasPerNode > 0},
+		{"swarm.init", "1.37", settings.Init},
+		{core.FieldFile, "1.37", len(w.Files) > 0},
+		{"swarm.isolation", "1.35", settings.Isolation != "default"},
+		{"swarm.generic_resources", "1.32", len(settings.GenericResources) > 0},
+	} {
+		if !need.used {
+			continue
+		}
+		if err := s.requireAPI(ctx, need.version, need.setting); err != nil {
+			return err
+		}
 	}
-	if stack, set := w.Labels[stackLabel]; set && w.Namespace != "" && stack != w.Namespace {
-		problems.Add(core.FieldLabels, "%s holds the namespace, which is %q. Remove the label.", stackLabel, w.Namespace)
-	}
-	return problems
+	return s.requireSharedAPI(ctx, w)
 }

@@ -1,7 +1,10 @@
 package docker
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -18,39 +21,58 @@ type serviceRollout struct {
 	generation uint64
 	// exchanges is set when Swarm runs an update, and so gives a verdict.
 	exchanges bool
-	// ended holds the tasks that had ended before the write.
-	ended map[string]bool
+	// ended holds the tasks that had ended before the write, and abandoned the slots that Swarm had given up on.
+	ended, abandoned map[string]bool
 
+	// before is the spec that an update replaced.
+	before swarm.ServiceSpec
+	// template is a digest of this version's task template, as the engine stored it.
+	template string
+	// writtenCount is the count that an update wrote, and liveCount the last that anyone gave this version.
+	writtenCount, liveCount int
+
+	// failedIn gives the slot of each task that has failed, as Swarm's own history is short.
+	failedIn   map[string]string
 	lastFailed swarm.Task
 }
 
 // follow starts to watch a service as it is now.
-func (s Services) follow(ctx context.Context, held swarm.Service) (*serviceRollout, error) {
-	tasks, err := s.tasks(ctx, held.ID)
-	rollout := &serviceRollout{services: s, id: held.ID, generation: held.Spec.TaskTemplate.ForceUpdate, ended: map[string]bool{}}
-	for _, task := range tasks {
-		rollout.ended[task.ID] = hasFailed(task)
+func (s Services) follow(held swarm.Service, tasks []swarm.Task) *serviceRollout {
+	rollout := &serviceRollout{
+		services: s, id: held.ID, generation: held.Spec.TaskTemplate.ForceUpdate,
+		ended: map[string]bool{}, abandoned: abandonedSlots(held.Spec, tasks),
 	}
-	return rollout, err
+	for _, task := range tasks {
+		rollout.ended[task.ID] = hasEnded(task)
+	}
+	return rollout
 }
 
-// isServing is true only once a task's health check has passed.
-func isServing(task swarm.Task) bool {
-	return task.Status.State == swarm.TaskStateRunning && task.DesiredState == swarm.TaskStateRunning
+// wrote turns to the spec that an update has just written.
+func (r *serviceRollout) wrote(spec swarm.ServiceSpec) {
+	r.exchanges, r.generation = spec.TaskTemplate.ForceUpdate != r.generation, spec.TaskTemplate.ForceUpdate
+	r.writtenCount, r.liveCount = wantedTasks(spec.Mode), wantedTasks(spec.Mode)
 }
 
-// isAlive reports whether the task may have a running container.
-func isAlive(task swarm.Task) bool {
-	return task.Status.State == swarm.TaskStateStarting || task.Status.State == swarm.TaskStateRunning
-}
-
-func hasFailed(task swarm.Task) bool {
-	return slices.Contains([]swarm.TaskState{swarm.TaskStateFailed, swarm.TaskStateRejected, swarm.TaskStateComplete}, task.Status.State)
+// inspect returns the service, and whether it is still this version.
+func (r *serviceRollout) inspect(ctx context.Context) (service swarm.Service, own bool, err error) {
+	service, err = r.services.inspect(ctx, r.id)
+	if err != nil || service.Spec.TaskTemplate.ForceUpdate != r.generation {
+		return service, false, err
+	}
+	// Other tools change the template and leave ForceUpdate alone.
+	template := core.Revision(service.Spec.TaskTemplate)
+	r.template = cmp.Or(r.template, template)
+	// Swarm's own rollback takes back a change of the count, if that was the last write.
+	if !isRollback(core.ValueOf(service.UpdateStatus)) {
+		r.liveCount = wantedTasks(service.Spec.Mode)
+	}
+	return service, template == r.template, nil
 }
 
 func (r *serviceRollout) Progress(ctx context.Context) (core.Progress, error) {
 	// The service comes first, so that the tasks are no older than the verdict.
-	service, err := r.services.inspect(ctx, r.id)
+	service, _, err := r.inspect(ctx)
 	if err != nil {
 		return core.Progress{}, err
 	}
@@ -58,24 +80,67 @@ func (r *serviceRollout) Progress(ctx context.Context) (core.Progress, error) {
 	if err != nil {
 		return core.Progress{}, err
 	}
-	progress := core.Progress{Wanted: int(core.ValueOf(core.ValueOf(service.Spec.Mode.Replicated).Replicas))}
+	progress, mode := r.demand(service, tasks), modeOf(service.Spec.Mode)
 	progress.Verdict, progress.Status = r.verdict(service)
 
+	// After a rollback the service has another number, and this version's tasks tell why.
+	service.Spec.TaskTemplate.ForceUpdate = r.generation
 	slices.SortFunc(tasks, func(a, b swarm.Task) int { return a.CreatedAt.Compare(b.CreatedAt) })
 	for _, task := range tasks {
-		current := task.Spec.ForceUpdate == r.generation
+		current := isCurrent(service, task)
 		switch {
 		case current && isServing(task):
 			progress.Healthy = append(progress.Healthy, task.ID)
-		case current && hasFailed(task) && !r.ended[task.ID]:
-			progress.Failures = append(progress.Failures, r.failure(ctx, task))
-		case current && task.Status.State == swarm.TaskStatePending && task.DesiredState == swarm.TaskStateRunning && task.Status.Err != "":
+		case current && mode.IsJob() && task.Status.State == swarm.TaskStateComplete:
+			progress.Completed++
+		case current && hasEnded(task) && !r.ended[task.ID]:
+			failure := r.failure(ctx, task)
+			failure.Final = r.usesLastAttempt(mode, task) || failure.Final
+			progress.Failures = append(progress.Failures, failure)
+		case current && task.Status.State == swarm.TaskStatePending && isWanted(task) && task.Status.Err != "":
 			progress.Unplaced = task.Status.Err
 		case isAlive(task) && !current, task.Status.State == swarm.TaskStateRunning && task.DesiredState == swarm.TaskStateRemove:
 			progress.Outdated++
 		}
 	}
 	return progress, nil
+}
+
+// demand says how many tasks should run.
+func (r *serviceRollout) demand(service swarm.Service, tasks []swarm.Task) (progress core.Progress) {
+	if !modeOf(service.Spec.Mode).IsGlobal() {
+		progress.Wanted = wantedTasks(service.Spec.Mode)
+		// Only a new version refills a slot that was given up on, so no other write waits for one.
+		for slot := range abandonedSlots(service.Spec, tasks) {
+			if r.abandoned[slot] && !r.exchanges {
+				progress.Wanted--
+			}
+		}
+		return progress
+	}
+	// Where no node qualifies Swarm makes no task, which is also how it looks before it has begun.
+	if progress.Wanted = globalNodes(service, tasks); progress.Wanted == 0 {
+		constraints := core.ValueOf(service.Spec.TaskTemplate.Placement).Constraints
+		progress.Wanted, progress.Unplaced = 1, fmt.Sprintf("no active node meets the constraints %q", constraints)
+	}
+	return progress
+}
+
+// usesLastAttempt counts a failed task, and reports whether Swarm will start no other in its slot.
+func (r *serviceRollout) usesLastAttempt(mode core.Mode, task swarm.Task) bool {
+	if r.failedIn == nil {
+		r.failedIn = map[string]string{}
+	}
+	slot, failures := slotOf(mode, task), 0
+	r.failedIn[task.ID] = slot
+	for _, other := range r.failedIn {
+		if other == slot {
+			failures++
+		}
+	}
+	restart := fromSwarmRestartPolicy(core.ValueOf(task.Spec.RestartPolicy))
+	// Within a window attempts come back, but a job's wait has no other end.
+	return restart.Attempts.Value > 0 && failures > restart.Attempts.Value && (restart.Window == 0 || mode.IsJob())
 }
 
 func (r *serviceRollout) verdict(service swarm.Service) (core.Verdict, string) {
@@ -126,19 +191,14 @@ func (r *serviceRollout) Logs(ctx context.Context) string {
 	return tailLogs(ctx, r.services.client.TaskLogs, r.lastFailed.ID, core.ValueOf(r.lastFailed.Spec.ContainerSpec).TTY)
 }
 
-func (*serviceRollout) Keep(context.Context) error { return nil }
-
-// Undo rolls back, unless Swarm has begun to by itself, or the service is by now someone else's version.
-func (r *serviceRollout) Undo(ctx context.Context) (core.Deployment, error) {
-	held, err := r.services.inspect(ctx, r.id)
-	if err != nil {
-		return nil, err
-	}
-	if held.Spec.TaskTemplate.ForceUpdate == r.generation && held.PreviousSpec != nil {
-		if err := r.services.write(ctx, held, swarm.ServiceUpdateOptions{Rollback: "previous", RegistryAuthFrom: swarm.RegistryAuthFromPreviousSpec}); err != nil {
-			return nil, err
+func (r *serviceRollout) Keep(ctx context.Context) error {
+	ctx, cancel := core.Uninterrupted(ctx)
+	defer cancel()
+	return core.Poll(ctx, func() (bool, error) {
+		err := r.services.pruneFiles(ctx, r.id)
+		if errors.Is(err, core.ErrConflict) {
+			return false, nil
 		}
-		held.Spec = *held.PreviousSpec
-	}
-	return r.services.follow(ctx, held)
+		return true, err
+	})
 }

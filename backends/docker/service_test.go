@@ -8,6 +8,7 @@ import (
 
 func TestAStackServiceImportsUnderEitherSpellingWithoutARestart(t *testing.T) {
 	f := newService(t)
+	const hosts = `hosts = { peer = "fd00::1", other = "10.0.0.9" }`
 	stack := f.name
 	f.name += "_web"
 	f.docker("service", "create", "--quiet", "--detach", "--name", f.name, "--label", "com.docker.stack.namespace="+stack,
@@ -15,13 +16,13 @@ func TestAStackServiceImportsUnderEitherSpellingWithoutARestart(t *testing.T) {
 	f.expectMentions(f.inspect("{{.Spec.TaskTemplate.ContainerSpec.Image}}"), "@sha256:")
 	task := f.inspect("{{json .Spec.TaskTemplate}}")
 
-	f.configure(f.image("web:1"), `env = { MODE = "a=b" }`)
+	f.configure(f.image("web:1"), `env = { MODE = "a=b" }`, hosts)
 	f.Run("import", f.address(), f.name)
 	f.Apply()
 	f.ExpectEmptyPlan()
 
 	split := func(image string) {
-		f.Write(fmt.Sprintf("resource %q \"it\" {\nname = \"web\"\nnamespace = %q\nimage = %q\nenv = { MODE = \"a=b\" }\n}", f.resourceType, stack, f.image(image)))
+		f.Write(fmt.Sprintf("resource %q \"it\" {\nname = \"web\"\nnamespace = %q\nimage = %q\nenv = { MODE = \"a=b\" }\n%s\n}", f.resourceType, stack, f.image(image), hosts))
 	}
 	split("web:1")
 	f.Apply()
@@ -44,11 +45,4 @@ func TestADigestInTheConfigurationIsComparedAndRemoved(t *testing.T) {
 		f.ExpectEmptyPlan()
 		f.expect("image", f.inspect("{{.Spec.TaskTemplate.ContainerSpec.Image}}"), image)
 	}
-}
-
-func TestImportRefusesAGlobalService(t *testing.T) {
-	f := newService(t)
-	f.docker("service", "create", "--quiet", "--detach", "--name", f.name, "--mode", "global", f.image("web:1"))
-	f.configure(f.image("web:1"))
-	f.expectMentions(f.RunFails("import", f.address(), f.name), "global")
 }

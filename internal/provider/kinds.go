@@ -28,7 +28,7 @@ func kinds() []kind {
 		},
 		{
 			typeName:    typeName + "_docker_service",
-			description: "A replicated service on a Docker Swarm.",
+			description: "A service or a job on a Docker Swarm.",
 			abilities:   docker.ServiceAbilities,
 			backend: func(c *connections) (core.Backend, error) {
 				engine, err := c.docker()

@@ -1,0 +1,116 @@
+package docker
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/containerd/errdefs"
+	"github.com/docker/docker/api/types/mount"
+	"github.com/docker/docker/api/types/swarm"
+
+	"terraform-provider-workload/core"
+)
+
+// Swarm deletes a task's anonymous volumes with the task. So a path that would
+// get one has a named volume for each slot instead, which the model does not show.
+// In a global service, a node stands for the slot.
+const slotVolumePrefix = "{{.Service.Name}}.{{.Task.Slot}}.kept-"
+
+var notInVolumeName = regexp.MustCompile(`[^a-zA-Z0-9]+`)
+
+// slotVolumeName has the path's last part for people, and a hash that tells paths apart.
+func slotVolumeName(target string) string {
+	digest := sha256.Sum256([]byte(target))
+	return fmt.Sprintf("%s%.32s-%x", slotVolumePrefix, notInVolumeName.ReplaceAllString(path.Base(target), "-"), digest[:4])
+}
+
+func isSlotVolume(held mount.Mount) bool { return strings.HasPrefix(held.Source, slotVolumePrefix) }
+
+func isHiddenMount(held mount.Mount) bool { return isSlotVolume(held) || !isModelled(held) }
+
+// isServiceExclusive reports whether a task holds something, outside the shared model, that its successor needs.
+func isServiceExclusive(spec swarm.ServiceSpec) bool {
+	task := spec.TaskTemplate
+	return slices.ContainsFunc(core.ValueOf(task.ContainerSpec).Mounts, func(m mount.Mount) bool { return isHiddenMount(m) && !m.ReadOnly }) ||
+		core.ValueOf(task.Placement).MaxReplicas > 0 || len(core.ValueOf(core.ValueOf(task.Resources).Reservations).GenericResources) > 0
+}
+
+// imageVolumes returns an image's VOLUME paths. An image that the manager cannot get has
+// none: it may be for another system, or only on the nodes, whose tasks then tell.
+func (s Services) imageVolumes(ctx context.Context, name core.Image) ([]string, error) {
+	// As a node does, this prefers the registry and falls back to the engine's own copy.
+	_ = s.pull(ctx, name)
+	held, err := s.client.ImageInspect(ctx, string(name))
+	if errdefs.IsNotFound(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, s.classify(err)
+	}
+	return slices.Sorted(maps.Keys(core.ValueOf(held.Config).Volumes)), nil
+}
+
+// mounts keeps each hidden mount until the configuration mounts something else there, even if the new image does not ask for it.
+func (s serviceWrite) mounts(imageVolumes []string) {
+	held := s.process.Mounts
+	mounts := slices.DeleteFunc(slices.Clone(held), isHiddenMount)
+	if s.changes.Has(core.FieldMount) {
+		mounts = toMounts(s.w.Mounts)
+		for i := range mounts {
+			if at := mountAt(held, mounts[i].Target); at >= 0 && held[at].Type == mounts[i].Type && held[at].Source == mounts[i].Source {
+				keepMountOptions(&mounts[i], held[at])
+			}
+		}
+	}
+	hidden := slices.DeleteFunc(slices.Clone(held), func(m mount.Mount) bool { return !isHiddenMount(m) })
+	for _, target := range imageVolumes {
+		// A relative path, or one on Windows, is no target that every node would take.
+		if path.IsAbs(target) {
+			hidden = append(hidden, mount.Mount{Type: mount.TypeVolume, Target: path.Clean(target)})
+		}
+	}
+	for _, m := range hidden {
+		if m.Type == mount.TypeVolume && m.Source == "" {
+			m.Source = slotVolumeName(m.Target)
+		}
+		if mountAt(mounts, m.Target) < 0 {
+			mounts = append(mounts, m)
+		}
+	}
+	s.process.Mounts = mounts
+}
+
+func mountAt(mounts []mount.Mount, target string) int {
+	return slices.IndexFunc(mounts, func(m mount.Mount) bool { return path.Clean(m.Target) == path.Clean(target) })
+}
+
+// keepMountOptions carries over what the model lacks.
+func keepMountOptions(m *mount.Mount, held mount.Mount) {
+	if held.BindOptions != nil {
+		options := *held.BindOptions
+		options.Propagation = core.ValueOf(m.BindOptions).Propagation
+		m.BindOptions = unlessZero(options)
+	}
+	if options := core.ValueOf(held.TmpfsOptions).Options; len(options) > 0 {
+		core.Ensure(&m.TmpfsOptions).Options = options
+	}
+	if stack, set := core.ValueOf(held.VolumeOptions).Labels[stackLabel]; set {
+		labels := map[string]string{stackLabel: stack}
+		maps.Copy(labels, core.Ensure(&m.VolumeOptions).Labels)
+		m.VolumeOptions.Labels = labels
+	}
+}
+
+func fromServiceMounts(held []mount.Mount) []core.Mount {
+	mounts := fromMounts(slices.DeleteFunc(slices.Clone(held), isSlotVolume))
+	for i := range mounts {
+		mounts[i].Labels = maps.Clone(mounts[i].Labels)
+		delete(mounts[i].Labels, stackLabel)
+	}
+	return mounts
+}
