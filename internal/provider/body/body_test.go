@@ -1,6 +1,7 @@
 package body_test
 
 import (
+	"reflect"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -27,6 +28,9 @@ func TestEveryFieldSurvivesTerraform(t *testing.T) {
 			coretest.Check(t, func(t *rapid.T) {
 				w, unrelated := coretest.Workload(a).Draw(t, "workload"), coretest.Workload(a).Draw(t, "written")
 				got := b.Decode(b.Encode(w, b.Encode(unrelated, tftypes.Value{}, outputs(b)), outputs(b)))
+				if w.Settings == nil && got.Workload.Settings != nil && reflect.ValueOf(got.Workload.Settings).Elem().IsZero() {
+					got.Workload.Settings = nil // An empty block and none are one value.
+				}
 				if diff := cmp.Diff(body.Decoded{Workload: w}, got, cmpopts.EquateEmpty()); diff != "" {
 					t.Fatalf("(-encoded +decoded):\n%s", diff)
 				}
