@@ -20,10 +20,14 @@ type Abilities struct {
 	Effects map[Field]Effect
 	// RemovalRestarts lists the live fields that cannot be cleared without a restart.
 	RemovalRestarts []Field
+	// PresenceReplaces lists the fields that can be changed, but not set or cleared, without a replacement.
+	PresenceReplaces []Field
 
 	// Defaults adds to, and overrides, the defaults that all backends share. Its
 	// Settings, even if empty, give the type of the backend's own block.
 	Defaults Workload
+	// AdjustDefaults sets the defaults that depend on the rest of a workload. It may be nil.
+	AdjustDefaults func(w Workload, defaults *Workload)
 
 	Names, Namespaces NameRule
 	// PortNames narrows the shared rule for port names, when it has a pattern.
@@ -42,6 +46,8 @@ type Abilities struct {
 	MaxFileSize Size
 	// EnvEscape says how a secret variable is kept literal where the backend expands variables.
 	EnvEscape Escape
+	// ImageOptional is set where a workload can be a bare command. Check then says when it needs an image.
+	ImageOptional bool
 	// RerunsJobs is set where any write to a job runs it again.
 	RerunsJobs bool
 	// ReportsAddresses is set where instances have addresses that are worth an output.

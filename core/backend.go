@@ -30,6 +30,12 @@ type Backend interface {
 	Delete(ctx context.Context, id ID) error
 }
 
+// Scoped is a Backend whose requests depend on a workload's own block, as when that names a region.
+type Scoped interface {
+	// For returns the backend to use for a workload as written. An import, which has none yet, does without.
+	For(written Workload) Backend
+}
+
 // Deployment is a write on its way to running.
 type Deployment interface {
 	// Progress reports how things stand now, without waiting.

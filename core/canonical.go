@@ -29,7 +29,8 @@ func (a *Abilities) Canonical(w Workload) Workload {
 	a.canonicalResources(&w.Resources)
 	a.canonicalRestart(&w.Restart)
 	w.Stop.Timeout.Value = roundUp(w.Stop.Timeout.Value, time.Second)
-	if w.Mode.IsGlobal() {
+	// A global workload has no count, but it can be found stopped.
+	if w.Mode.IsGlobal() && w.Replicas != Some(0) {
 		w.Replicas = Optional[int]{}
 	}
 	return w
@@ -67,6 +68,9 @@ func (a *Abilities) DefaultsFor(w Workload) Workload {
 	}
 	if w.IsExclusive() {
 		defaults.Rollout.Order = StopFirst
+	}
+	if a.AdjustDefaults != nil {
+		a.AdjustDefaults(w, &defaults)
 	}
 	// Stopping all instances at once is an outage, so it is never a default.
 	if w.Rollout.Order == StopFirst || w.Rollout.Order == "" && defaults.Rollout.Order == StopFirst {

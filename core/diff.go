@@ -77,6 +77,8 @@ func (a *Abilities) Diff(from, to Workload, unknown Unknowns) (changes Changes) 
 		switch {
 		case (uncertain || after.IsZero()) && slices.Contains(a.RemovalRestarts, l.field):
 			change.Effect = Restart
+		case (uncertain || before.IsZero() || after.IsZero()) && slices.Contains(a.PresenceReplaces, l.field):
+			change.Effect = Replace
 		case uncertain:
 		case (l.field == FieldName || l.field == FieldNamespace) && !unknown.Has(FieldName, FieldNamespace) && a.sameObject(from.ID(), to.ID()):
 			change.Effect = StateOnly

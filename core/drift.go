@@ -64,7 +64,9 @@ func (a *Abilities) Adopted(o *Observed) Workload {
 	identity := Workload{Name: o.Workload.Name, Namespace: o.Workload.Namespace}
 	w := a.Minimal(a.Canonical(a.seenBy(o, identity)))
 	w.Files = o.driftedFiles(identity)
-	unsetIf(&w.Replicas, Some(1))
+	if w.Replicas == Some(1) || w.Mode.IsGlobal() {
+		w.Replicas = Optional[int]{}
+	}
 	if o.Exclusive && o.Workload.Rollout.Order == StartFirst {
 		w.Rollout.Order = StartFirst
 	}

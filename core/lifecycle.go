@@ -30,6 +30,13 @@ type Lifecycle struct {
 	Backend   Backend
 }
 
+func (l Lifecycle) scopedTo(written Workload) Lifecycle {
+	if scoped, ok := l.Backend.(Scoped); ok {
+		l.Backend = scoped.For(written)
+	}
+	return l
+}
+
 // Outputs are the facts about a workload that only the backend knows.
 type Outputs struct {
 	Revision  string
@@ -61,7 +68,7 @@ func (l Lifecycle) Create(ctx context.Context, written Workload) (Outcome, error
 	ctx, cancel := withTimeout(ctx, "create", cmp.Or(written.Timeouts.Create, DefaultWriteTimeout))
 	defer cancel()
 	hidden := secretsOf(written)
-	outcome, err := l.create(ctx, written, &watch{patient: written.Timeouts.Create != 0, secrets: hidden})
+	outcome, err := l.scopedTo(written).create(ctx, written, &watch{patient: written.Timeouts.Create != 0, secrets: hidden})
 	return outcome, hidden.redactError(err)
 }
 
@@ -90,8 +97,8 @@ var ErrForgotten = errors.New("the job has completed and is gone")
 
 // Refresh returns the workload with its drift, or ErrNotFound, or ErrForgotten.
 func (l Lifecycle) Refresh(ctx context.Context, written Workload, record Record) (Workload, Outcome, error) {
-	live, err := l.read(ctx, written.ID())
-	if errors.Is(err, ErrNotFound) && record.Completed {
+	live, err := l.scopedTo(written).read(ctx, written.ID())
+	if errors.Is(err, ErrNotFound) && record.Completed && !written.recurs() {
 		err = ErrForgotten
 	}
 	if err != nil {
@@ -110,7 +117,7 @@ func (l Lifecycle) Delete(ctx context.Context, written Workload) error {
 	ctx, cancel := withTimeout(ctx, "delete", cmp.Or(written.Timeouts.Delete, DefaultDeleteTimeout))
 	defer cancel()
 	_, err := retryConflicts(ctx, func() (struct{}, error) {
-		return struct{}{}, l.Backend.Delete(ctx, l.Abilities.CanonicalID(written.ID()))
+		return struct{}{}, l.scopedTo(written).Backend.Delete(ctx, l.Abilities.CanonicalID(written.ID()))
 	})
 	if errors.Is(err, ErrNotFound) {
 		return nil

@@ -120,6 +120,8 @@ func (a *Abilities) seenBy(o *Observed, want Workload) Workload {
 	}
 	if o.Stopped {
 		w.Replicas = Some(0)
+	} else if w.Mode.IsGlobal() {
+		w.Replicas = Optional[int]{}
 	}
 	if a.Effect(FieldPortName) == StateOnly {
 		w.Ports = NamePorts(w.Ports, want.Ports)

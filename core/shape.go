@@ -47,6 +47,12 @@ const (
 // Is reports whether the member has the option.
 func (m Member) Is(option Option) bool { return slices.Contains(m.options, string(option)) }
 
+// Without returns the member as if it lacked the option.
+func (m Member) Without(option Option) Member {
+	m.options = slices.DeleteFunc(slices.Clone(m.options), func(held string) bool { return held == string(option) })
+	return m
+}
+
 // IsBlock reports whether the member is a block that appears at most once.
 func (m Member) IsBlock() bool { return len(MembersOf(m.Type)) > 0 }
 

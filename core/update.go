@@ -33,14 +33,14 @@ func (l Lifecycle) Update(ctx context.Context, prior Workload, record Record, wr
 	ctx, cancel := withTimeout(ctx, "update", cmp.Or(written.Timeouts.Update, DefaultWriteTimeout))
 	defer cancel()
 	watch := &watch{patient: written.Timeouts.Update != 0, secrets: secretsOf(prior, written)}
-	outcome, err := l.update(ctx, prior, record, written, watch)
+	outcome, err := l.scopedTo(written).update(ctx, prior, record, written, watch)
 	return outcome, watch.secrets.redactError(err)
 }
 
 func (l Lifecycle) update(ctx context.Context, prior Workload, record Record, written Workload, watch *watch) (Outcome, error) {
 	planned, unchanged := l.Abilities.Plan(prior, record, written, nil), Outcome{Record: record}
 	live, err := l.read(ctx, written.ID())
-	switch forgotten := errors.Is(err, ErrNotFound) && record.Completed; {
+	switch forgotten := errors.Is(err, ErrNotFound) && record.Completed && !written.recurs(); {
 	case forgotten && planned.Effect() < Restart:
 		return Outcome{l.outputs(written, &Observed{}), record}, nil
 	case forgotten:

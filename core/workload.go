@@ -60,6 +60,14 @@ type Settings interface {
 	Block() Field
 }
 
+// Recurring is Settings that can put a job on a schedule. Such a job is never done.
+type Recurring interface{ Recurs() bool }
+
+func (w Workload) recurs() bool {
+	settings, ok := w.Settings.(Recurring)
+	return ok && settings.Recurs()
+}
+
 // SettingsOf returns the workload's own block, as the struct T.
 func SettingsOf[T any, P interface {
 	*T

@@ -59,6 +59,8 @@ type Traits struct {
 	AlwaysRestarts bool
 	// ChecksInsideImage is set where an http check needs a tool in the image.
 	ChecksInsideImage bool
+	// CommandChecksNeedMore is set where a command check takes a service that the lab does not run.
+	CommandChecksNeedMore bool
 	// Simulated is set where no container runs: there are no logs, and the page names the image.
 	Simulated bool
 }

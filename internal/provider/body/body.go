@@ -29,6 +29,11 @@ func New(a *core.Abilities) *Body {
 	namespace := checked(func(text string) (string, error) { return a.CanonicalID(core.ID{Namespace: text}).Namespace, nil })
 	c := catalogue{supports: a.Supports, describe: newDescriber(a).describe, codecs: map[core.Field]*codec{core.FieldNamespace: namespace}}
 	b := &Body{abilities: a, shared: c.object(reflect.TypeFor[core.Workload](), ""), outputs: outputsObject(a)}
+	for i, n := range b.shared.nodes {
+		if n.field == core.FieldImage && a.ImageOptional {
+			b.shared.nodes[i].Member = n.Without(core.Required)
+		}
+	}
 
 	b.root = object{typ: tftypes.Object{AttributeTypes: map[string]tftypes.Type{}}}
 	for _, n := range slices.Concat(b.shared.nodes, b.outputs.nodes) {
