@@ -25,9 +25,9 @@ type Backend interface {
 	// setting, in the model or not. With an error, a Deployment means that there
 	// is something to undo. After ErrConflict the core calls it again.
 	Update(ctx context.Context, w Workload, changes Changes) (Deployment, error)
-	// Delete removes the workload, never its volumes, and returns once its
-	// instances have ended. It may return ErrNotFound.
-	Delete(ctx context.Context, id ID) error
+	// Delete removes the workload, but not its volumes unless w asks for that, and
+	// returns once its instances have ended. It may return ErrNotFound.
+	Delete(ctx context.Context, w Workload) error
 }
 
 // Scoped is a Backend whose requests depend on a workload's own block, as when that names a region.

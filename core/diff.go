@@ -96,7 +96,7 @@ func (a *Abilities) Diff(from, to Workload, unknown Unknowns) (changes Changes) 
 	if unknown.Has(FieldHealth) || (from.UnpublishedChecks() > 0) != (to.UnpublishedChecks() > 0) {
 		changes = append(changes, Change{FieldHealthPort, a.Effect(FieldHealthPort)})
 	}
-	if unknown.Has(FieldNetwork) || from.SoleNetwork() != to.SoleNetwork() {
+	if unknown.Has(FieldNetwork) || from.networkMode() != to.networkMode() {
 		changes = append(changes, Change{FieldNetworkMode, a.Effect(FieldNetworkMode)})
 	}
 	return changes

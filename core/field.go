@@ -66,7 +66,7 @@ const (
 	// FieldHealthPort changes when a workload gains its first health check on an
 	// unpublished port, or loses its last: reaching such a port can need another network.
 	FieldHealthPort Field = "health.port"
-	// FieldNetworkMode changes when a workload joins or leaves a network that allows no other, such as the host's.
+	// FieldNetworkMode changes when a workload joins or leaves a network that allows no other, such as the host's, or a MAC address changes.
 	FieldNetworkMode Field = "network.mode"
 	// FieldUnfinished says that the provider's own last write was never seen to end, so this one may cancel it.
 	FieldUnfinished Field = "unfinished"

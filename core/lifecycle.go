@@ -117,7 +117,7 @@ func (l Lifecycle) Delete(ctx context.Context, written Workload) error {
 	ctx, cancel := withTimeout(ctx, "delete", cmp.Or(written.Timeouts.Delete, DefaultDeleteTimeout))
 	defer cancel()
 	_, err := retryConflicts(ctx, func() (struct{}, error) {
-		return struct{}{}, l.scopedTo(written).Backend.Delete(ctx, l.Abilities.CanonicalID(written.ID()))
+		return struct{}{}, l.scopedTo(written).Backend.Delete(ctx, l.Abilities.Canonical(written))
 	})
 	if errors.Is(err, ErrNotFound) {
 		return nil

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"net"
+	"reflect"
 	"slices"
 	"strings"
 )
@@ -59,6 +60,31 @@ func (w Workload) SoleNetwork() string {
 		return w.Networks[at].Name
 	}
 	return ""
+}
+
+// networkMode is what is settled when an instance is created: a sole network, and MAC addresses.
+func (w Workload) networkMode() string {
+	mode := w.SoleNetwork()
+	for _, network := range w.Networks {
+		if network.MACAddress != "" {
+			mode += " " + network.Name + "=" + string(network.MACAddress)
+		}
+	}
+	return mode
+}
+
+// NetworksToExchange returns the held networks that are not as w wants them, and the wanted ones that are not held.
+func (w Workload) NetworksToExchange(held []Network) (leave, join []Network) {
+	among := func(others []Network) func(Network) bool {
+		key := func(n Network) string {
+			n.Aliases = w.AliasesOn(n)
+			return keyOf(reflect.ValueOf(Normalized(n)))
+		}
+		return func(n Network) bool {
+			return slices.ContainsFunc(others, func(other Network) bool { return key(other) == key(n) })
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(held), among(w.Networks)), slices.DeleteFunc(slices.Clone(w.Networks), among(held))
 }
 
 // AliasesOn returns the names that a workload answers to on a network. Where a

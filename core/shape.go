@@ -183,3 +183,9 @@ func leavesOf(t reflect.Type, prefix Field, index ...int) (all []leaf) {
 	}
 	return all
 }
+
+// Normalized returns the canonical form of a member's value.
+func Normalized[T any](value T) T {
+	normalize(reflect.ValueOf(&value).Elem(), false)
+	return value
+}

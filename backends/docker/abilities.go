@@ -1,7 +1,6 @@
 package docker
 
 import (
-	"regexp"
 	"time"
 
 	"terraform-provider-workload/core"
@@ -28,44 +27,6 @@ func sharedAbilities(noun string, names core.NameRule) *core.Abilities {
 		// Above shortestTime, which stands for zero.
 		TimeStep: 10 * time.Millisecond,
 	}
-}
-
-// ContainerAbilities describes a plain container.
-func ContainerAbilities() *core.Abilities {
-	a := sharedAbilities("container", core.NameRule{
-		Pattern:     regexp.MustCompile(`^[a-zA-Z0-9][a-zA-Z0-9_.-]*$`),
-		Description: `letters, digits, "_", "." and "-", starting with a letter or digit`,
-	})
-	a.Effects[core.FieldLabels] = core.Restart
-	a.Effects[core.FieldPortName] = core.StateOnly
-	a.Effects[core.FieldPortHostIP] = core.Restart
-	a.Effects[core.FieldResources] = core.Live
-	a.Effects[core.FieldCondition] = core.Live
-	a.Effects[core.FieldAttempts] = core.Live
-	a.Effects[core.FieldRollout] = core.StateOnly
-	// To the engine's update call, zero means "leave it as it is".
-	a.RemovalRestarts = []core.Field{core.FieldCPUs, core.FieldMemory, core.FieldCPUsReserved, core.FieldMemoryReserved}
-	a.Defaults = core.Workload{Replicas: core.Some(1), Restart: core.RestartPolicy{Condition: core.RestartUnlessStopped, Attempts: core.Some(0)}}
-	a.PullPolicies = []core.PullPolicy{core.PullMissing, core.PullAlways, core.PullNever}
-	a.Check = checkContainer
-	return a
-}
-
-func checkContainer(w core.Workload, unknown core.Unknowns) core.Problems {
-	problems := checkHealth(w)
-	if len(w.ID().Joined(separator)) == 1 && !unknown.Has(core.FieldName, core.FieldNamespace) {
-		problems.Add(core.FieldName, "Docker needs a name of at least two characters.")
-	}
-	if w.Replicas.Value > 1 {
-		problems.Add(core.FieldReplicas, "A container takes 0 (stopped) or 1. For more, use workload_docker_service.")
-	}
-	if w.Restart.Attempts.Value > 0 && w.Restart.Condition != core.RestartOnFailure && !unknown.Has(core.FieldCondition) {
-		problems.Add(core.FieldAttempts, `Docker counts attempts only with condition = "on-failure". Set that, or remove attempts.`)
-	}
-	if w.Rollout.Order == core.StartFirst && w.HasFixedHostPort() {
-		problems.Add(core.FieldOrder, `Two containers cannot share a fixed host port, so the new one could never start first. Use "stop-first", or leave host out.`)
-	}
-	return problems
 }
 
 func checkHealth(w core.Workload) (problems core.Problems) {

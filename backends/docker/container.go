@@ -1,21 +1,18 @@
 package docker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"regexp"
 	"strings"
 
-	"github.com/containerd/errdefs"
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/filters"
 
 	"terraform-provider-workload/core"
 )
-
-// namespaceLabel says which part of a container's name is its namespace.
-const namespaceLabel = core.ReservedLabelPrefix + "namespace"
 
 // Containers runs each workload as one container.
 type Containers struct{ *Engine }
@@ -53,7 +50,33 @@ func (c Containers) Read(ctx context.Context, id core.ID) (*core.Observed, error
 	if err != nil {
 		return nil, err
 	}
-	return observeContainer(held, image, c.host), nil
+	daemon, err := c.info(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.nameShared(ctx, held.HostConfig); err != nil {
+		return nil, err
+	}
+	observed := observeContainer(held, c.host)
+	observeInheritance(observed, held, image, daemon)
+	observed.Workload.Files, err = c.files(ctx, held)
+	return observed, err
+}
+
+// nameShared turns "container:ID", as the engine stores a shared namespace, back into "container:NAME".
+// An ID that is gone stays, and so shows as drift: the container has to join its successor.
+func (c Containers) nameShared(ctx context.Context, host *container.HostConfig) error {
+	const prefix = "container:"
+	for _, mode := range []*string{(*string)(&host.NetworkMode), (*string)(&host.PidMode), (*string)(&host.IpcMode)} {
+		if id, shared := strings.CutPrefix(*mode, prefix); shared {
+			if other, err := c.inspect(ctx, id); err == nil {
+				*mode = prefix + nameOf(other)
+			} else if !errors.Is(err, core.ErrNotFound) {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // Resolve implements core.Backend for a container's ID.
@@ -84,40 +107,20 @@ func (c Containers) Namespaces(ctx context.Context, name string) ([]string, erro
 // Create implements core.Backend.
 func (c Containers) Create(ctx context.Context, w core.Workload) (core.Deployment, error) {
 	id, err := c.create(ctx, w.ID().Joined(separator), w, containerSpec{}.with(w, core.Everything()))
-	if err != nil {
+	if id == "" {
 		return nil, err
 	}
-	return c.watch(id, w.Replicas.Value), c.setRunning(ctx, id, w.Replicas.Value)
+	run := c.watch(id, w)
+	if err == nil {
+		err = c.launch(ctx, id, w)
+	}
+	return run, err
 }
 
-// create pulls the image if the policy asks for it, and creates a container without starting it.
-func (c Containers) create(ctx context.Context, name string, w core.Workload, spec containerSpec) (string, error) {
-	attempt := func() (container.CreateResponse, error) {
-		ctx, cancel := core.Uninterrupted(ctx)
-		defer cancel()
-		return c.client.ContainerCreate(ctx, &spec.config, &spec.host, spec.firstNetwork(), nil, name)
-	}
-	if w.Pull == core.PullAlways {
-		if err := c.pull(ctx, w.Image); err != nil {
-			return "", err
-		}
-	}
-	created, err := attempt()
-	if errdefs.IsNotFound(err) && strings.Contains(strings.ToLower(err.Error()), "no such image") {
-		if w.Pull == core.PullNever {
-			return "", fmt.Errorf(`the engine does not have the image %s, and pull is "never". Load the image, or allow the pull`, w.Image)
-		}
-		if err := c.pull(ctx, w.Image); err != nil {
-			return "", err
-		}
-		created, err = attempt()
-	}
-	return created.ID, c.classifyCreate(err)
-}
-
-func (c Containers) setRunning(ctx context.Context, id string, replicas int) error {
-	if replicas == 0 {
-		return nil
+// launch puts the files into a created container, and starts it unless it is to stay stopped.
+func (c Containers) launch(ctx context.Context, id string, w core.Workload) error {
+	if err := c.upload(ctx, id, w.Files); err != nil || w.Replicas.Value == 0 {
+		return err
 	}
 	return c.start(ctx, id)
 }
@@ -154,7 +157,7 @@ func (c Containers) Update(ctx context.Context, w core.Workload, changes core.Ch
 	if err != nil {
 		return nil, err
 	}
-	if err := c.removeLeftovers(ctx, nameOf(held)); err != nil {
+	if err := cmp.Or(c.requireSharedAPI(ctx, w), c.removeLeftovers(ctx, nameOf(held))); err != nil {
 		return nil, err
 	}
 	if changes.Effect() >= core.Restart {
@@ -164,8 +167,8 @@ func (c Containers) Update(ctx context.Context, w core.Workload, changes core.Ch
 }
 
 // Delete implements core.Backend.
-func (c Containers) Delete(ctx context.Context, id core.ID) error {
-	name := id.Joined(separator)
+func (c Containers) Delete(ctx context.Context, w core.Workload) error {
+	name := w.ID().Joined(separator)
 	if err := c.removeLeftovers(ctx, name); err != nil {
 		return err
 	}
@@ -173,5 +176,8 @@ func (c Containers) Delete(ctx context.Context, id core.ID) error {
 	if err != nil {
 		return err
 	}
-	return c.remove(ctx, held.ID)
+	if err := c.remove(ctx, held.ID); err != nil || !dockerBlock(w).RemoveVolumes {
+		return err
+	}
+	return c.removeAnonymousVolumes(ctx, held, w)
 }

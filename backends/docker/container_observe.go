@@ -2,15 +2,14 @@ package docker
 
 import (
 	"fmt"
-	"maps"
 	"net/netip"
-	"reflect"
 	"slices"
 	"strconv"
+	"strings"
+	"time"
 
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/mount"
-	"github.com/docker/docker/api/types/network"
 	"github.com/docker/go-connections/nat"
 
 	"terraform-provider-workload/core"
@@ -19,30 +18,48 @@ import (
 // noEntrypoint is how a configuration clears the image's entrypoint. The engine reads it back as null.
 var noEntrypoint = []string{""}
 
-// observeContainer translates an inspected container. image is nil when the image is gone.
-func observeContainer(held container.InspectResponse, image *container.Config, engineHost string) *core.Observed {
+// observeContainer translates an inspected container, apart from its files and what it inherits.
+func observeContainer(held container.InspectResponse, engineHost string) *core.Observed {
 	config, host := held.Config, held.HostConfig
 	id := idOf(nameOf(held), config.Labels[namespaceLabel])
 	o := &core.Observed{
 		Workload: core.Workload{
 			Name: id.Name, Namespace: id.Namespace, Image: core.Image(config.Image),
 			Entrypoint: entrypointOf(config), Command: config.Cmd,
-			Env: fromEnv(config.Env), Labels: core.UserLabels(config.Labels),
-			Replicas:  core.Some(1),
+			User: config.User, WorkingDir: core.Path(config.WorkingDir), Hostname: config.Hostname,
+			Env: fromEnv(config.Env), Labels: core.UserLabels(config.Labels), Hosts: fromExtraHosts(host.ExtraHosts),
+			Mode: core.Mode(config.Labels[modeLabel]), Replicas: core.Some(1),
 			Health:    fromHealthConfig(config.Healthcheck),
+			Mounts:    containerMounts(host),
 			Resources: fromLimits(host.Resources),
 			Restart:   fromRestartPolicy(host.RestartPolicy),
+			Stop:      core.Stop{Signal: core.Signal(config.StopSignal)},
+			Security: core.Security{
+				Privileged: host.Privileged, ReadOnly: host.ReadonlyRootfs,
+				CapAdd: core.Convert[core.Capability](host.CapAdd), CapDrop: core.Convert[core.Capability](host.CapDrop),
+			},
+			DNS:      core.DNS{Servers: core.Convert[core.IP](host.DNS), Search: host.DNSSearch, Options: host.DNSOptions},
+			Logging:  core.Logging{Driver: host.LogConfig.Type, Options: host.LogConfig.Config},
+			Settings: fromDockerBlock(config, host),
 		},
-		Stopped:   !isUp(held.State),
-		Exclusive: isExclusive(held),
-		Revision:  shortID(held.ID),
+		SecretNames: core.NotedSecrets(config.Labels),
+		Stopped:     !isUp(held.State),
+		Exclusive:   isExclusive(held),
+		Revision:    shortID(held.ID),
 	}
-	if image != nil {
-		o.Inherited = inheritedBy(config, image)
-	} else {
-		o.MaybeInherited = []core.Field{core.FieldEntrypoint, core.FieldCommand, core.FieldEnv, core.FieldLabels, core.FieldHealth}
+	if o.Workload.Mode.IsJob() {
+		o.Stopped, o.Completed = held.State.Status == container.StateCreated, hasSucceeded(held.State)
+	}
+	// A negative timeout, to wait for ever, is kept but not shown.
+	if timeout := config.StopTimeout; timeout != nil && *timeout >= 0 {
+		o.Workload.Stop.Timeout = core.Some(time.Duration(*timeout) * time.Second)
 	}
 	observePorts(o, host.PortBindings, core.NotedPorts(config.Labels))
+	observeNetworks(o, held)
+	if o.Workload.SoleNetwork() != "" {
+		// The engine stores bindings there, but never makes them.
+		o.Workload.Ports = core.UnpublishedPorts(o.Workload.Ports)
+	}
 	if host.AutoRemove {
 		o.Unsupported = append(o.Unsupported, "AutoRemove (--rm), which would delete the container and its anonymous volumes when an update stops it")
 	}
@@ -50,6 +67,21 @@ func observeContainer(held container.InspectResponse, image *container.Config, e
 		o.Listeners = containerListeners(held.NetworkSettings.Ports, engineHost)
 	}
 	return o
+}
+
+func hasSucceeded(state *container.State) bool {
+	return state.Status == container.StateExited && state.ExitCode == 0
+}
+
+// fromExtraHosts reads "name:address" or "name=address". The address may hold colons of its own.
+func fromExtraHosts(lines []string) core.Hosts {
+	var entries []core.HostEntry
+	for _, line := range lines {
+		if at := strings.IndexAny(line, ":="); at > 0 {
+			entries = append(entries, core.HostEntry{Name: line[:at], Address: line[at+1:]})
+		}
+	}
+	return core.HostsOf(entries)
 }
 
 func shortID(id string) string { return fmt.Sprintf("%.12s", id) }
@@ -63,41 +95,13 @@ func entrypointOf(config *container.Config) []string {
 	return config.Entrypoint
 }
 
-// inheritedBy returns the container's values that its image would supply anyway.
-func inheritedBy(config, image *container.Config) (inherited core.Workload) {
-	inherited.Env = commonEntries(fromEnv(config.Env), fromEnv(image.Env))
-	inherited.Labels = commonEntries(config.Labels, image.Labels)
-	// An image's command is dropped only by setting an entrypoint, even the image's own.
-	droppedCommand := len(config.Cmd) == 0 && len(image.Cmd) > 0
-	if slices.Equal(config.Entrypoint, image.Entrypoint) && !droppedCommand {
-		inherited.Entrypoint = entrypointOf(config)
-		if slices.Equal(config.Cmd, image.Cmd) {
-			inherited.Command = config.Cmd
-		}
-	}
-	if reflect.DeepEqual(config.Healthcheck, image.Healthcheck) {
-		inherited.Health = fromHealthConfig(config.Healthcheck)
-	}
-	return inherited
-}
-
-func commonEntries(own, image map[string]string) map[string]string {
-	common := maps.Clone(image)
-	maps.DeleteFunc(common, func(key, value string) bool { return own[key] != value })
-	return common
-}
-
 func fromLimits(limits container.Resources) core.Resources {
-	resources := core.Resources{
+	return core.Resources{
 		CPUs:           core.CPUsIn(limits.NanoCPUs, nanoCPUsPerCore),
 		CPUsReserved:   core.CPUsIn(limits.CPUShares, sharesPerCore),
 		Memory:         core.Size(limits.Memory),
 		MemoryReserved: core.Size(limits.MemoryReservation),
 	}
-	if limits.CPUQuota > 0 {
-		resources.CPUs = core.CPUsIn(limits.CPUQuota, cpuPeriod(limits))
-	}
-	return resources
 }
 
 func fromRestartPolicy(policy container.RestartPolicy) core.RestartPolicy {
@@ -145,14 +149,8 @@ func containerListeners(bound nat.PortMap, engineHost string) (listeners []core.
 	return listeners
 }
 
-// isExclusive reports whether a second container could not safely run beside this one.
+// isExclusive reports whether a second container could not safely run beside this one, whatever the next one asks for.
 func isExclusive(held container.InspectResponse) bool {
 	writable := func(m container.MountPoint) bool { return m.RW && m.Type != mount.TypeTmpfs }
-	fixedAddress := func(e *network.EndpointSettings) bool {
-		return e != nil && e.IPAMConfig != nil && (e.IPAMConfig.IPv4Address != "" || e.IPAMConfig.IPv6Address != "")
-	}
-	mode := held.HostConfig.NetworkMode
-	return mode.IsHost() || mode.IsContainer() || len(held.HostConfig.Devices) > 0 ||
-		slices.ContainsFunc(held.Mounts, writable) ||
-		slices.ContainsFunc(slices.Collect(maps.Values(held.NetworkSettings.Networks)), fixedAddress)
+	return len(held.HostConfig.Devices) > 0 || slices.ContainsFunc(held.Mounts, writable)
 }

@@ -17,6 +17,9 @@ type containerRun struct {
 	containers Containers
 	id         string
 	replicas   int
+	job        bool
+	// removes is set on a job whose container goes once completed is.
+	removes, completed bool
 	// restartsBefore are those from before the write.
 	restartsBefore int
 	keep           func(context.Context) error
@@ -27,15 +30,21 @@ type containerRun struct {
 	tty      bool
 }
 
-func (c Containers) watch(id string, replicas int) *containerRun {
+func (c Containers) watch(id string, w core.Workload) *containerRun {
 	return &containerRun{
-		containers: c, id: id, replicas: replicas,
+		containers: c, id: id, replicas: w.Replicas.Value, job: w.Mode.IsJob(), removes: dockerBlock(w).RemoveWhenDone,
 		keep: func(context.Context) error { return nil },
 		undo: func(context.Context) (core.Deployment, error) { return nil, errors.New("there is no previous version") },
 	}
 }
 
-func (r *containerRun) Keep(ctx context.Context) error                    { return r.keep(ctx) }
+func (r *containerRun) Keep(ctx context.Context) error {
+	if err := r.keep(ctx); err != nil || !r.removes || !r.completed {
+		return err
+	}
+	return r.containers.remove(ctx, r.id)
+}
+
 func (r *containerRun) Undo(ctx context.Context) (core.Deployment, error) { return r.undo(ctx) }
 
 func (r *containerRun) Logs(ctx context.Context) string {
@@ -66,8 +75,11 @@ func (r *containerRun) Progress(ctx context.Context) (core.Progress, error) {
 	}
 	switch {
 	case state.Restarting:
+	case r.job && hasSucceeded(state):
+		progress.Completed, r.completed = 1, true
 	case !state.Running:
 		progress.Failures = append(progress.Failures, core.Failure{Reason: r.lastExit, Final: true})
+	case r.job:
 	case health == container.Unhealthy:
 		progress.Failures = append(progress.Failures, core.Failure{Reason: checkFailure(held), Final: true})
 	case health == container.Starting:

@@ -2,8 +2,8 @@ package docker
 
 import (
 	"maps"
-	"slices"
 	"strconv"
+	"time"
 
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/network"
@@ -14,6 +14,14 @@ import (
 
 // sharesPerCore is the CPU weight that the kernel gives one core.
 const sharesPerCore = 1024
+
+// The container's notes, beside those that core writes.
+const (
+	// namespaceLabel says which part of a container's name is its namespace.
+	namespaceLabel = core.ReservedLabelPrefix + "namespace"
+	modeLabel      = core.ReservedLabelPrefix + "mode"
+	platformLabel  = core.ReservedLabelPrefix + "platform"
+)
 
 var restartModes = map[core.RestartCondition]container.RestartPolicyMode{
 	core.RestartAlways:        container.RestartPolicyAlways,
@@ -29,21 +37,75 @@ type containerSpec struct {
 	networks map[string]*network.EndpointSettings
 }
 
-// with returns the spec with the workload written onto it. Whatever an image can
-// supply is always written, since a spec that was read back has it merged in.
-func (s containerSpec) with(w core.Workload, changes core.Changes) containerSpec {
-	s.config.Image = string(w.Image)
-	s.config.Entrypoint, s.config.Cmd = w.Entrypoint, w.Arguments()
-	s.config.Env = toEnv(w.Env, s.config.Env)
-	s.config.Healthcheck = toHealthConfig(w.Health, s.config.Healthcheck)
-	s.config.Labels = core.WithUserLabels(nil, w.Labels)
-	core.NotePorts(s.config.Labels, w.Ports)
-	if w.Namespace != "" {
-		s.config.Labels[namespaceLabel] = w.Namespace
+// specOf returns the spec that a swap starts from, so that it keeps the settings
+// outside the model. What came from the image is taken out of those, for the next
+// image to supply. image is nil when it is gone.
+func specOf(held container.InspectResponse, image *container.Config) containerSpec {
+	spec := containerSpec{config: *held.Config, host: *held.HostConfig, networks: held.NetworkSettings.Networks}
+	spec.keepAnonymousVolumes(held)
+	spec.config.ExposedPorts, spec.config.Volumes = maps.Clone(spec.config.ExposedPorts), maps.Clone(spec.config.Volumes)
+	for target := range core.ValueOf(image).Volumes {
+		delete(spec.config.Volumes, target)
 	}
+	for port := range core.ValueOf(image).ExposedPorts {
+		delete(spec.config.ExposedPorts, port)
+	}
+	for port := range held.HostConfig.PortBindings {
+		delete(spec.config.ExposedPorts, port)
+	}
+	for _, port := range core.NotedPorts(held.Config.Labels) {
+		delete(spec.config.ExposedPorts, natPort(port))
+	}
+	return spec
+}
+
+// with returns the spec with the workload written onto it. Whatever the image or the
+// daemon can supply is always written, since a spec that was read back has it merged in.
+func (s containerSpec) with(w core.Workload, changes core.Changes) containerSpec {
+	config, host := &s.config, &s.host
+	config.Image, config.Entrypoint, config.Cmd = string(w.Image), w.Entrypoint, w.Arguments()
+	config.User, config.WorkingDir, config.Hostname, config.StopSignal = w.User, string(w.WorkingDir), w.Hostname, string(w.Stop.Signal)
+	config.Env = toEnv(w.Env, config.Env)
+	config.Healthcheck = toHealthConfig(w.Health, nil)
+	config.Labels = containerLabels(w)
+	if changes.Has("stop.timeout") {
+		config.StopTimeout = new(int(w.Stop.Timeout.Value / time.Second))
+	}
+
+	host.ExtraHosts = nil
+	for _, entry := range w.Hosts.Entries() {
+		host.ExtraHosts = append(host.ExtraHosts, entry.Name+":"+entry.Address)
+	}
+	host.Privileged, host.ReadonlyRootfs = w.Security.Privileged, w.Security.ReadOnly
+	host.CapAdd, host.CapDrop = core.Convert[string](w.Security.CapAdd), core.Convert[string](w.Security.CapDrop)
+	host.DNS, host.DNSSearch, host.DNSOptions = core.Convert[string](w.DNS.Servers), w.DNS.Search, w.DNS.Options
+	host.LogConfig = container.LogConfig{Type: w.Logging.Driver, Config: w.Logging.Options}
+
 	s.setPorts(w.Ports)
+	s.setNetworks(w)
+	if changes.Has(core.FieldMount) {
+		s.setMounts(w.Mounts)
+	}
+	s.setDockerBlock(dockerBlock(w), changes)
 	s.setLive(w, changes)
 	return s
+}
+
+func containerLabels(w core.Workload) map[string]string {
+	labels := core.WithUserLabels(nil, w.Labels)
+	core.NotePorts(labels, w.Ports)
+	core.NoteSecrets(labels, w)
+	noteFiles(labels, w.Files)
+	noteMACs(labels, w.Networks)
+	if w.Mode.IsJob() {
+		labels[modeLabel] = string(w.Mode)
+	}
+	for key, value := range map[string]string{namespaceLabel: w.Namespace, platformLabel: string(dockerBlock(w).Platform)} {
+		if value != "" {
+			labels[key] = value
+		}
+	}
+	return labels
 }
 
 func natPort(port core.Port) nat.Port {
@@ -67,63 +129,33 @@ func (s *containerSpec) setPorts(ports []core.Port) {
 	}
 }
 
-// setLive writes the settings that can also change on a running container.
+// setLive writes the limits and the restart policy, which can also change on a running container.
 func (s *containerSpec) setLive(w core.Workload, changes core.Changes) {
-	limits := &s.host.Resources
+	limits, settings := &s.host.Resources, dockerBlock(w)
+	// These two are stored more finely than the model holds them.
 	if changes.Has(core.FieldCPUs) {
 		limits.NanoCPUs = w.Resources.CPUs.In(nanoCPUsPerCore)
-		// The engine takes a cap in one of two forms, and a container keeps the one it has.
-		if limits.CPUQuota > 0 {
-			limits.NanoCPUs, limits.CPUQuota = 0, w.Resources.CPUs.In(cpuPeriod(*limits))
-		}
 	}
 	if changes.Has(core.FieldCPUsReserved) {
 		limits.CPUShares = w.Resources.CPUsReserved.In(sharesPerCore)
 	}
-	if changes.Has(core.FieldMemory) {
-		limits.Memory, limits.MemorySwap = int64(w.Resources.Memory), swapFor(int64(w.Resources.Memory), *limits)
+	// The engine refuses to change memory without swap.
+	if changes.Has(core.FieldMemory, "docker.memory_swap") {
+		limits.Memory, limits.MemorySwap = int64(w.Resources.Memory), int64(settings.MemorySwap)
+		if limits.MemorySwap == 0 {
+			limits.MemorySwap = 2 * limits.Memory
+		}
 	}
 	if changes.Has(core.FieldMemoryReserved) {
 		limits.MemoryReservation = int64(w.Resources.MemoryReserved)
 	}
+	if changes.Has("docker.cpu_set", "docker.cpu_period", "docker.cpu_quota") {
+		limits.CpusetCpus, limits.CPUPeriod, limits.CPUQuota = settings.CPUSet, int64(settings.CPUPeriod), int64(settings.CPUQuota)
+	}
+	if changes.Has("docker.pids_limit") {
+		limits.PidsLimit = new(int64(settings.PidsLimit))
+	}
 	if changes.Has(core.FieldRestart) {
 		s.host.RestartPolicy = container.RestartPolicy{Name: restartModes[w.Restart.Condition], MaximumRetryCount: w.Restart.Attempts.Value}
 	}
-}
-
-func cpuPeriod(limits container.Resources) int64 {
-	const kernelDefault = 100_000
-	if limits.CPUPeriod == 0 {
-		return kernelDefault
-	}
-	return limits.CPUPeriod
-}
-
-// swapFor returns the limit on memory plus swap that goes with a new memory
-// limit. The engine refuses to change one without the other.
-func swapFor(memory int64, held container.Resources) int64 {
-	const unlimited = -1
-	switch {
-	case memory == 0:
-		return 0
-	case held.MemorySwap == unlimited:
-		return unlimited
-	case held.MemorySwap == 0 || held.MemorySwap == 2*held.Memory:
-		return 2 * memory // The engine's default.
-	}
-	return memory + held.MemorySwap - held.Memory
-}
-
-// firstNetwork returns the one network that every engine accepts at create.
-func (s containerSpec) firstNetwork() *network.NetworkingConfig {
-	name := s.host.NetworkMode.NetworkName()
-	if endpoint, joined := s.networks[name]; joined {
-		return &network.NetworkingConfig{EndpointsConfig: map[string]*network.EndpointSettings{name: endpoint}}
-	}
-	return nil
-}
-
-// otherNetworks returns the networks to connect after create.
-func (s containerSpec) otherNetworks() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.networks)), func(name string) bool { return name == s.host.NetworkMode.NetworkName() })
 }

@@ -26,33 +26,41 @@ func (c Containers) swap(ctx context.Context, held container.InspectResponse, w 
 	if err != nil {
 		return nil, err
 	}
+	// A file in a volume is shared with the new container, and so has to be put back.
+	var sharedFiles []core.File
+	if len(held.Mounts) > 0 && len(w.Files) > 0 {
+		if sharedFiles, err = c.files(ctx, held); err != nil {
+			return nil, err
+		}
+	}
 	name := nameOf(held)
 	spec := specOf(held, image).with(w, changes)
 	spec.config.Labels[swapLabel] = name
 	next, err := c.create(ctx, name+nextSuffix, w, spec)
+	if err != nil && next != "" {
+		err = errors.Join(err, c.remove(context.WithoutCancel(ctx), next))
+	}
 	if err != nil {
 		return nil, err
 	}
 
-	run := c.watch(next, w.Replicas.Value)
+	run := c.watch(next, w)
 	run.keep = func(ctx context.Context) error { return c.promote(ctx, next, held.ID, name) }
 	run.undo = func(ctx context.Context) (core.Deployment, error) {
 		if err := c.remove(ctx, next); err != nil {
 			return nil, err
 		}
-		return c.restore(ctx, held)
-	}
-	for _, network := range spec.otherNetworks() {
-		if err := c.client.NetworkConnect(ctx, network, next, spec.networks[network]); err != nil {
-			return run, c.classify(err)
+		if err := c.upload(ctx, held.ID, sharedFiles); err != nil {
+			return nil, err
 		}
+		return c.restore(ctx, held)
 	}
 	if w.Rollout.Order == core.StopFirst {
 		if err := c.stop(ctx, held.ID); err != nil {
 			return run, err
 		}
 	}
-	return run, c.setRunning(ctx, next, w.Replicas.Value)
+	return run, c.launch(ctx, next, w)
 }
 
 // promote gives the new container the workload's name, and removes the old one.
@@ -100,41 +108,47 @@ func (c Containers) removeLeftovers(ctx context.Context, name string) error {
 	return nil
 }
 
-// adjust changes the limits, restart policy and running state of the container itself.
+// adjust changes the limits, restart policy, networks and running state of the container itself.
 func (c Containers) adjust(ctx context.Context, held container.InspectResponse, w core.Workload, changes core.Changes) (core.Deployment, error) {
-	setLimits := func(context.Context, container.HostConfig) error { return nil }
-	if changes.Has(core.FieldResources, core.FieldRestart) {
-		setLimits = func(ctx context.Context, host container.HostConfig) error { return c.setLimits(ctx, held.ID, host) }
+	set := func(ctx context.Context, host container.HostConfig, wired core.Workload) error {
+		if changes.Has(core.FieldResources, core.FieldRestart, "docker") {
+			if err := c.setLimits(ctx, held.ID, host); err != nil {
+				return err
+			}
+		}
+		if changes.Has(core.FieldNetwork) {
+			return c.rewire(ctx, held.ID, wired)
+		}
+		return nil
 	}
-	spec := containerSpec{host: *held.HostConfig}
-	spec.setLive(w, changes)
-	if err := setLimits(ctx, spec.host); err != nil {
-		return nil, err
+	if !changes.Has(core.FieldReplicas) {
+		w.Replicas = core.Some(replicasOf(held.State))
 	}
-
-	replicas := replicasOf(held.State)
-	if changes.Has(core.FieldReplicas) {
-		replicas = w.Replicas.Value
-	}
-	run := c.watch(held.ID, replicas)
+	run := c.watch(held.ID, w)
 	if isUp(held.State) {
 		run.restartsBefore = held.RestartCount
 	}
 	run.undo = func(ctx context.Context) (core.Deployment, error) {
-		if err := setLimits(ctx, *held.HostConfig); err != nil {
+		if err := set(ctx, *held.HostConfig, core.Workload{Networks: joinedNetworks(held)}); err != nil {
 			return nil, err
 		}
 		return c.restore(ctx, held)
 	}
-	return run, c.setReplicas(ctx, held.ID, replicas)
+
+	spec := containerSpec{host: *held.HostConfig}
+	spec.setLive(w, changes)
+	if err := set(ctx, spec.host, w); err != nil {
+		return run, err
+	}
+	return run, c.setReplicas(ctx, held.ID, w.Replicas.Value)
 }
 
 func (c Containers) setLimits(ctx context.Context, id string, host container.HostConfig) error {
 	_, err := c.client.ContainerUpdate(ctx, id, container.UpdateConfig{
 		RestartPolicy: container.RestartPolicy{Name: restartModes[fromRestartPolicy(host.RestartPolicy).Condition], MaximumRetryCount: host.RestartPolicy.MaximumRetryCount},
 		Resources: container.Resources{
-			NanoCPUs: host.NanoCPUs, CPUQuota: host.CPUQuota, CPUShares: host.CPUShares,
-			Memory: host.Memory, MemorySwap: host.MemorySwap, MemoryReservation: host.MemoryReservation,
+			NanoCPUs: host.NanoCPUs, CPUPeriod: host.CPUPeriod, CPUQuota: host.CPUQuota, CPUShares: host.CPUShares, CpusetCpus: host.CpusetCpus,
+			Memory: host.Memory, MemorySwap: host.MemorySwap, MemoryReservation: host.MemoryReservation, PidsLimit: new(core.ValueOf(host.PidsLimit)),
 		},
 	})
 	return c.classify(err)
@@ -152,7 +166,7 @@ func (c Containers) restore(ctx context.Context, was container.InspectResponse) 
 	if err := c.setReplicas(ctx, was.ID, replicasOf(was.State)); err != nil {
 		return nil, fmt.Errorf("container %s: %w", shortID(was.ID), err)
 	}
-	run := c.watch(was.ID, replicasOf(was.State))
+	run := c.watch(was.ID, core.Workload{Replicas: core.Some(replicasOf(was.State))})
 	run.restartsBefore = was.RestartCount
 	return run, nil
 }

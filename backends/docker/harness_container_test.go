@@ -8,7 +8,6 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/containerd/errdefs"
 	"github.com/docker/docker/api/types/container"
@@ -77,7 +76,7 @@ func heldContainer(c container.InspectResponse) *conformance.Held {
 			Memory: host.Memory, MemoryReserved: host.MemoryReservation,
 		},
 		Restart:    conformance.Restart{Condition: string(host.RestartPolicy.Name), Attempts: host.RestartPolicy.MaximumRetryCount},
-		Unmodelled: strings.Join(host.DNSSearch, " "),
+		Unmodelled: host.ContainerIDFile,
 	}
 	if host.RestartPolicy.IsNone() {
 		held.Restart.Condition = "never"
@@ -105,7 +104,7 @@ func (h containerHarness) run(ctx context.Context, name string, config *containe
 func (h containerHarness) Create(ctx context.Context, name string, foreign conformance.Foreign) error {
 	return h.run(ctx, name,
 		&container.Config{Image: foreign.Image, Env: envWith(nil, foreign.Env)},
-		&container.HostConfig{PortBindings: nat.PortMap{"80/tcp": {{}}}, DNSSearch: []string{foreign.Unmodelled}})
+		&container.HostConfig{PortBindings: nat.PortMap{"80/tcp": {{}}}, ContainerIDFile: foreign.Unmodelled})
 }
 
 // Edit makes the container anew, which is the only way to change its environment.

@@ -17,12 +17,12 @@ import (
 )
 
 // pull fetches an image, with the docker CLI's credentials for its registry.
-func (e *Engine) pull(ctx context.Context, name core.Image) error {
+func (e *Engine) pull(ctx context.Context, name core.Image, platform string) error {
 	auth, err := e.registryAuth(name)
 	if err != nil {
 		return err
 	}
-	stream, err := e.client.ImagePull(ctx, string(name), image.PullOptions{RegistryAuth: auth})
+	stream, err := e.client.ImagePull(ctx, string(name), image.PullOptions{RegistryAuth: auth, Platform: platform})
 	if client.IsErrConnectionFailed(err) {
 		return e.classify(err)
 	}

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/docker/docker/api/types/container"
+	"github.com/docker/docker/api/types/system"
 	"pgregory.net/rapid"
 
 	"terraform-provider-workload/core"
@@ -27,13 +28,16 @@ func TestContainerTranslationIsLossless(t *testing.T) {
 			spec = spec.with(w, changes)
 			held := overTheWire(t, container.InspectResponse{
 				ContainerJSONBase: &container.ContainerJSONBase{Name: "/" + id.Joined(separator), HostConfig: &spec.host, State: &container.State{Running: w.Replicas.Value > 0}},
-				Config:            &spec.config, NetworkSettings: &container.NetworkSettings{},
+				Config:            &spec.config, NetworkSettings: &container.NetworkSettings{Networks: spec.networks},
 			})
 			if len(held.Config.Entrypoint) == 0 && len(held.Config.Cmd) == 0 {
 				held.Config.Cmd = image.Cmd
 			}
 			spec = specOf(held, image)
-			return observeContainer(held, image, "")
+			observed := observeContainer(held, "")
+			observeInheritance(observed, held, image, system.Info{SwapLimit: true})
+			observed.Workload.Files = w.Files
+			return observed
 		}
 	})
 }

@@ -174,7 +174,8 @@ func (s Services) write(ctx context.Context, service swarm.Service, options swar
 }
 
 // Delete implements core.Backend. It removes the files even of a service that is gone.
-func (s Services) Delete(ctx context.Context, id core.ID) error {
+func (s Services) Delete(ctx context.Context, w core.Workload) error {
+	id := w.ID()
 	if err := s.remove(ctx, id); err != nil && !errors.Is(err, core.ErrNotFound) {
 		return err
 	}

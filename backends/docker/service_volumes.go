@@ -45,7 +45,7 @@ func isServiceExclusive(spec swarm.ServiceSpec) bool {
 // none: it may be for another system, or only on the nodes, whose tasks then tell.
 func (s Services) imageVolumes(ctx context.Context, name core.Image) ([]string, error) {
 	// As a node does, this prefers the registry and falls back to the engine's own copy.
-	_ = s.pull(ctx, name)
+	_ = s.pull(ctx, name, "")
 	held, err := s.client.ImageInspect(ctx, string(name))
 	if errdefs.IsNotFound(err) {
 		return nil, nil

@@ -143,7 +143,8 @@ func (a *Apps) lockedAlone(ctx context.Context, id core.ID) (bool, error) {
 const listingDelay = 500 * time.Millisecond
 
 // Delete implements core.Backend. The app is gone at once; its tasks have ended when its deployment has.
-func (a *Apps) Delete(ctx context.Context, id core.ID) error {
+func (a *Apps) Delete(ctx context.Context, w core.Workload) error {
+	id := w.ID()
 	force, err := a.lockedAlone(ctx, id)
 	if err != nil {
 		return err

@@ -124,7 +124,7 @@ func (j *Jobs) register(ctx context.Context, id core.ID, job, previous *api.Job)
 }
 
 // Delete implements core.Backend.
-func (j *Jobs) Delete(ctx context.Context, id core.ID) error { return j.stop(ctx, id, true) }
+func (j *Jobs) Delete(ctx context.Context, w core.Workload) error { return j.stop(ctx, w.ID(), true) }
 
 // Undo registers the previous job again, rather than rely on auto_revert: that goes to
 // the last stable version, which may be older, and only at the progress deadline.

@@ -1,0 +1,169 @@
+package docker
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/docker/docker/api/types/container"
+	"github.com/docker/docker/api/types/network"
+	"github.com/docker/docker/api/types/versions"
+
+	"terraform-provider-workload/core"
+)
+
+// macsLabel tells the addresses that were asked for from those that the engine made up.
+const macsLabel = core.ReservedLabelPrefix + "macs"
+
+// endpointMACs is the API version from which each network has a MAC address of its own.
+const endpointMACs = "1.44"
+
+func noteMACs(labels map[string]string, networks []core.Network) {
+	macs := map[string]core.MAC{}
+	for _, joined := range networks {
+		if joined.MACAddress != "" {
+			macs[joined.Name] = joined.MACAddress
+		}
+	}
+	if len(macs) > 0 {
+		text, _ := json.Marshal(macs) // Strings always encode.
+		labels[macsLabel] = string(text)
+	}
+}
+
+// toEndpoint keeps what the model lacks from held, which may be nil.
+func toEndpoint(w core.Workload, joined core.Network, held *network.EndpointSettings) *network.EndpointSettings {
+	endpoint := &network.EndpointSettings{
+		Links: core.ValueOf(held).Links, DriverOpts: joined.DriverOptions, GwPriority: joined.Priority, MacAddress: string(joined.MACAddress),
+	}
+	if joined.Name != network.NetworkBridge {
+		endpoint.Aliases = w.AliasesOn(joined)
+	}
+	if joined.IPv4Address != "" || joined.IPv6Address != "" || len(joined.LinkLocalIPs) > 0 {
+		endpoint.IPAMConfig = &network.EndpointIPAMConfig{
+			IPv4Address: string(joined.IPv4Address), IPv6Address: string(joined.IPv6Address), LinkLocalIPs: core.Convert[string](joined.LinkLocalIPs),
+		}
+	}
+	return endpoint
+}
+
+// setNetworks makes one network the mode, as every engine accepts one at create. The others are connected afterwards.
+func (s *containerSpec) setNetworks(w core.Workload) {
+	held := s.networks
+	s.networks, s.host.NetworkMode = map[string]*network.EndpointSettings{}, container.NetworkMode(w.Networks[0].Name)
+	s.config.MacAddress = "" //nolint:staticcheck // Engines before 25 have only this field.
+	for _, joined := range w.Networks {
+		if !joined.IsSole() {
+			s.networks[joined.Name] = toEndpoint(w, joined, held[joined.Name])
+		}
+		if joined.MACAddress != "" {
+			s.host.NetworkMode = container.NetworkMode(joined.Name)
+		}
+	}
+	if s.host.NetworkMode.IsContainer() {
+		s.config.ExposedPorts = nil // The engine refuses them there.
+	}
+}
+
+// placeMACs moves the one address that an older engine can take to where it looks for it.
+func (c Containers) placeMACs(ctx context.Context, spec *containerSpec) error {
+	version, err := c.apiVersion(ctx)
+	if err != nil || versions.GreaterThanOrEqualTo(version, endpointMACs) {
+		return err
+	}
+	for name, endpoint := range spec.networks {
+		if name == string(spec.host.NetworkMode) {
+			spec.config.MacAddress, endpoint.MacAddress = endpoint.MacAddress, "" //nolint:staticcheck // As above.
+		} else if endpoint.MacAddress != "" {
+			return c.requireAPI(ctx, endpointMACs, "network.mac_address")
+		}
+	}
+	return nil
+}
+
+func (s containerSpec) firstNetwork() *network.NetworkingConfig {
+	name := string(s.host.NetworkMode)
+	if endpoint, joined := s.networks[name]; joined {
+		return &network.NetworkingConfig{EndpointsConfig: map[string]*network.EndpointSettings{name: endpoint}}
+	}
+	return nil
+}
+
+func (c Containers) connectOthers(ctx context.Context, id string, spec containerSpec) error {
+	for _, name := range slices.Sorted(maps.Keys(spec.networks)) {
+		if name != string(spec.host.NetworkMode) {
+			if err := c.connect(ctx, id, name, spec.networks[name]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (c Containers) connect(ctx context.Context, id, name string, endpoint *network.EndpointSettings) error {
+	if err := c.client.NetworkConnect(ctx, name, id, endpoint); err != nil {
+		return fmt.Errorf("it could not join the network %s: %s", name, engineMessage(err))
+	}
+	return nil
+}
+
+// rewire moves a container, running or not, to w's networks. An endpoint cannot be edited, only left and joined again.
+func (c Containers) rewire(ctx context.Context, id string, w core.Workload) error {
+	held, err := c.inspect(ctx, id)
+	if err != nil {
+		return err
+	}
+	leave, join := w.NetworksToExchange(joinedNetworks(held))
+	for _, left := range leave {
+		if err := c.client.NetworkDisconnect(ctx, left.Name, id, false); err != nil {
+			return c.classify(err)
+		}
+	}
+	for _, joined := range join {
+		if err := c.connect(ctx, id, joined.Name, toEndpoint(w, joined, held.NetworkSettings.Networks[joined.Name])); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// joinedNetworks reads the endpoints and not the mode, which goes on naming a network that the container has left.
+func joinedNetworks(held container.InspectResponse) (networks []core.Network) {
+	mode := held.HostConfig.NetworkMode
+	if sole := (core.Network{Name: string(mode)}); sole.IsSole() {
+		return []core.Network{sole}
+	}
+	var macs map[string]core.MAC
+	_ = json.Unmarshal([]byte(held.Config.Labels[macsLabel]), &macs) // No note, or a damaged one, names nothing.
+	for name, endpoint := range held.NetworkSettings.Networks {
+		settings := core.ValueOf(endpoint)
+		addresses := core.ValueOf(settings.IPAMConfig)
+		joined := core.Network{
+			Name: name, Aliases: settings.Aliases, Priority: settings.GwPriority, DriverOptions: settings.DriverOpts, MACAddress: macs[name],
+			IPv4Address: core.IP(addresses.IPv4Address), IPv6Address: core.IP(addresses.IPv6Address), LinkLocalIPs: core.Convert[core.IP](addresses.LinkLocalIPs),
+		}
+		// Before API 1.45 the engine appends the short ID and, from version 23, the host name.
+		if own := slices.Index(joined.Aliases, shortID(held.ID)); own >= 0 {
+			joined.Aliases = joined.Aliases[:own]
+		}
+		if mac := held.Config.MacAddress; mac != "" && macs == nil && (name == mode.NetworkName() || len(held.NetworkSettings.Networks) == 1) { //nolint:staticcheck // As above.
+			joined.MACAddress = core.MAC(mac)
+		}
+		networks = append(networks, joined)
+	}
+	return networks
+}
+
+func observeNetworks(o *core.Observed, held container.InspectResponse) {
+	o.Workload.Networks, o.Addresses, o.NetworkIDs = joinedNetworks(held), map[string][]string{}, map[string]string{}
+	if len(o.Workload.Networks) == 0 {
+		o.Workload.Networks = []core.Network{{Name: network.NetworkNone}}
+	}
+	for name, endpoint := range held.NetworkSettings.Networks {
+		settings := core.ValueOf(endpoint)
+		o.NetworkIDs[name] = settings.NetworkID
+		o.Addresses[name] = slices.DeleteFunc([]string{settings.IPAddress, settings.GlobalIPv6Address}, func(address string) bool { return address == "" })
+	}
+}
