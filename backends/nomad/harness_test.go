@@ -44,7 +44,7 @@ func (h harness) Traits() conformance.Traits {
 		},
 		Lacks:    []string{"port.host_ip", "port.mode", "health.command", "resources.cpus_reserved"},
 		Unstored: []string{"port.protocol"},
-		InPlace:  []string{"health", "restart", "rollout"},
+		InPlace:  []string{"health", "rollout"},
 		// While another job hands a fixed port to its successor, Nomad gives that
 		// as its reason for passing over the node, and never revises it.
 		NoRoom: "memory|port collision",
