@@ -23,7 +23,7 @@ func TestEveryContainerAttributeIsSetChangedAndRemoved(t *testing.T) {
 		// Without a memory limit, a cap in cores or other limits that these would contradict.
 		"Limits": {base: []string{`resources { memory = "32m" }`}, rows: containerLimitRows},
 	},
-		// Each of these has a test of its own in container_test.go, as it leaves no mark to inspect or the lab's engine refuses it.
+		// Each of these has a test of its own beside this one, as it leaves no mark to inspect or the lab's engine refuses it.
 		"mode", "triggers", "keep_on_destroy", "docker.remove_when_done", "docker.remove_volumes", "docker.platform", "docker.storage_opts",
 		"health.start_interval", "mount.subpath", "network.gateway_priority")
 }
@@ -39,7 +39,6 @@ var containerProcessRows = []attribute{
 	{"stop.signal", field(".Config.StopSignal"), `"term"`, "SIGTERM", `"9"`, "SIGKILL"},
 	{"stop.timeout", field(".Config.StopTimeout"), `"1m"`, "60", `"0s"`, "0"},
 	{"security.read_only", field(".HostConfig.ReadonlyRootfs"), "true", "true", "false", "false"},
-	{"security.privileged", "$ test -w /proc/sys/kernel/hostname && test -e /dev/kmsg && echo yes", "true", "yes", "false", ""},
 	{"security.cap_add", field(".HostConfig.CapAdd"), `["net_admin", "CAP_SYS_TIME"]`, "[CAP_NET_ADMIN CAP_SYS_TIME]", `["SYS_NICE"]`, "[CAP_SYS_NICE]"},
 	{"security.cap_drop", field(".HostConfig.CapDrop"), `["MKNOD"]`, "[CAP_MKNOD]", `["CHOWN"]`, "[CAP_CHOWN]"},
 	{"dns.servers", field(".HostConfig.DNS"), `["127.0.0.9", "127.0.0.8"]`, "[127.0.0.9 127.0.0.8]", `["127.0.0.8", "127.0.0.9"]`, "[127.0.0.8 127.0.0.9]"},
@@ -96,7 +95,7 @@ func createNeighbours(f *fixture) {
 	})
 }
 
-// The container stays stopped, as the lab has no GPU, second runtime or SELinux to start it with.
+// The container stays stopped, as the lab has no GPU, second runtime, SELinux or full set of capabilities to start it with.
 var containerHostRows = []attribute{
 	{"mount.target", mountField("/v", "{{.Target}}"), `"/v1/"`, "/v1", `"/v2"`, "/v2"},
 	{"mount.source", mountField("/v", "{{.Type}} {{.Source}}"), `"NAME-1"`, "volume NAME-1", `"NAME-2"`, "volume NAME-2"},
@@ -113,6 +112,7 @@ var containerHostRows = []attribute{
 	{"mount#3.source", each(".Mounts", `{{if eq .Type "bind"}}{{slice .Source (len (slice .Source 2))}}{{end}}`), `abspath("-1")`, "-1", `abspath("-2")`, "-2"},
 	{"mount#3.propagation", each(".Mounts", `{{if eq .Type "bind"}}{{.Propagation}}{{end}}`), `"private"`, "private", `"rslave"`, "rslave"},
 	{"mount#3.selinux_relabel", each(".Mounts", `{{if eq .Type "bind"}}{{.Mode}}{{end}}`), `"shared"`, "z,private", "", ""},
+	{"security.privileged", "{{.HostConfig.Privileged}}{{if .HostConfig.MaskedPaths}} masked{{end}}", "true", "true", "false", "false masked"},
 	{"docker.volumes_from", field(".HostConfig.VolumesFrom"), `["NAME-1"]`, "[NAME-1]", `["NAME-2:ro"]`, "[NAME-2:ro]"},
 	{"docker.runtime", field(".HostConfig.Runtime"), `"io.containerd.runc.v2"`, "io.containerd.runc.v2", `"runc"`, "runc"},
 	{"docker.init", "{{json .HostConfig.Init}}", "true", "true", "false", "false"},

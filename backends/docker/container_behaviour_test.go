@@ -1,0 +1,230 @@
+package docker_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"terraform-provider-workload/internal/clitest"
+)
+
+const started = "{{.ID}} {{.State.StartedAt}}"
+
+func TestNetworksChangeOnTheRunningContainer(t *testing.T) {
+	f := newContainer(t)
+	namespace := f.name
+	f.name += "_db"
+	first, second, internal := f.network("-1"), f.network("-2"), f.network("-3", "--internal")
+	join := func(networks string) {
+		f.Write(fmt.Sprintf("resource %q \"it\" {\nname = \"db\"\nnamespace = %q\nimage = %q\nport { container = 80 }\n%s\n}", f.resourceType, namespace, f.image("web:1"), networks))
+	}
+	block := func(name, rest string) string { return fmt.Sprintf("network {\nname = %q\n%s\n}\n", name, rest) }
+	const networks = "{{range $name, $_ := .NetworkSettings.Networks}}{{$name}} {{end}}"
+	join("")
+	f.Apply()
+	instance := f.inspect(started)
+
+	for _, step := range []struct{ blocks, want, resolves string }{
+		{block(first, "") + block(f.docker("network", "inspect", "--format", "{{.ID}}", second), ""), first + " " + second, "db"},
+		{block(second, `aliases = ["cache"]`), second, "cache"},
+		// Nothing is published on an internal network, which is no drift.
+		{block(internal, ""), internal, "db"},
+	} {
+		join(step.blocks)
+		f.Apply()
+		f.ExpectEmptyPlan()
+		f.expect("networks", f.inspect(networks), step.want)
+		f.expect("the page by name", f.inside("wget -qO- http://"+step.resolves), "web 1")
+	}
+
+	join(block(first, "") + block("missing-"+f.name, ""))
+	f.expectMentions(f.ApplyFails(), "could not join the network missing-")
+	f.expect("networks after a failure", f.inspect(networks), internal)
+
+	f.docker("network", "connect", first, f.name)
+	join(block(internal, ""))
+	f.Apply()
+	f.expect("networks after drift", f.inspect(networks), internal)
+	f.expect("the instance", f.inspect(started), instance)
+}
+
+func TestAContainerFollowsTheOneWhoseNetworkItShares(t *testing.T) {
+	f := newContainer(t)
+	configure := func(tag string) {
+		f.Write(fmt.Sprintf(`
+			resource "workload_docker_container" "vpn" {
+				name  = "%[1]s-vpn"
+				image = %[2]q
+			}
+			resource "workload_docker_container" "it" {
+				name     = %[1]q
+				image    = %[2]q
+				command  = ["sleep", "600"]
+				triggers = { vpn = workload_docker_container.vpn.revision }
+				network { name = "container:${workload_docker_container.vpn.name}" }
+			}`, f.name, f.image("web:"+tag)))
+	}
+	for _, tag := range []string{"1", "2"} {
+		configure(tag)
+		f.Apply()
+		f.ExpectEmptyPlan()
+		f.expect("the page on localhost", f.inside("wget -qO- http://127.0.0.1"), "web "+tag)
+	}
+}
+
+func TestFilesDriftAndSourcesAreWatched(t *testing.T) {
+	f := newContainer(t)
+	f.WriteFile("app.conf", "one")
+	f.configure(f.image("web:1"), "file {\npath = \"/copied\"\nsource = \"app.conf\"\n}", "file {\npath = \"/given\"\ncontent = \"text\"\n}")
+	f.Apply()
+
+	f.WriteFile("app.conf", "two")
+	f.Apply()
+	f.expect("after editing the source", f.inside("cat /copied"), "two")
+
+	f.inside("chown 5 /given")
+	f.ExpectEmptyPlan()
+	f.inside("echo edited >/given; rm /copied")
+	plan := f.Plan()
+	f.expectMentions(plan.Text, "edited")
+	plan.Apply()
+	f.expect("after drift", f.inside("cat /copied /given"), "twotext")
+
+	instance := f.inspect(started)
+	f.Run("state", "rm", f.address())
+	f.Write(fmt.Sprintf("import {\nto = %s\nid = %q\n}", f.address(), f.name))
+	f.PlanImport().Apply()
+	f.ExpectEmptyPlan()
+	f.expect("the instance after import", f.inspect(started), instance)
+}
+
+func TestAFailedSwapPutsBackAFileInAVolume(t *testing.T) {
+	f := newContainer(t)
+	file := func(content string) string {
+		return fmt.Sprintf("file {\npath = \"/data/conf\"\ncontent = %q\n}", content)
+	}
+	f.configure(f.image("data:1"), file("good"))
+	f.Apply()
+	f.configure(f.image("data:1"), file("bad"), `shell = "exit 1"`)
+	f.ApplyFails()
+	f.expect("the file", f.inside("cat /data/conf"), "good")
+}
+
+func TestContainerSecretsStaySecret(t *testing.T) {
+	f := newContainer(t)
+	const show = "echo $STORED $UNSEEN $(cat /stored /unseen)"
+	secrets := func(unseen string, version int) string {
+		return fmt.Sprintf(`
+			secret_env            = { STORED = "hush-stored-env" }
+			secret_env_wo         = { UNSEEN = "hush-unseen-env-%[1]s" }
+			secret_env_wo_version = %[2]d
+			file {
+				path           = "/stored"
+				secret_content = "hush-stored-file "
+			}
+			file {
+				path                      = "/unseen"
+				secret_content_wo         = "hush-unseen-file-%[1]s"
+				secret_content_wo_version = %[2]d
+			}`, unseen, version)
+	}
+	values := func(unseen string) string {
+		return fmt.Sprintf("hush-stored-env hush-unseen-env-%[1]s hush-stored-file hush-unseen-file-%[1]s", unseen)
+	}
+	f.configure(f.image("web:1"), secrets("a", 1))
+	f.Apply()
+
+	// A write-only value is sent only with a new version, even when the container is swapped for another reason.
+	f.configure(f.image("web:2"), secrets("b", 1))
+	f.Apply()
+	f.expect("with the same version", f.inside(show), values("a"))
+	f.configure(f.image("web:2"), secrets("b", 2), fmt.Sprintf("shell = %q", show+"; exit 1"))
+	f.expectMentions(f.ApplyFails(), "(sensitive) (sensitive) (sensitive) (sensitive)")
+	f.configure(f.image("web:2"), secrets("b", 2))
+	f.Apply()
+	f.expect("with a new version", f.inside(show), values("b"))
+	f.inside("echo hush-drifted >/stored")
+	f.Apply()
+	if state := f.ReadFile(clitest.StateFile); strings.Contains(state, "hush-unseen") {
+		t.Errorf("a write-only value is in the state:\n%s", state)
+	}
+
+	// An import neither shows the secrets nor loses them.
+	f.Run("state", "rm", f.address())
+	f.Write(fmt.Sprintf("import {\nto = %s\nid = %q\n}", f.address(), f.name))
+	f.PlanImport().Apply()
+	generated := f.ReadFile(clitest.GeneratedFile)
+	f.WriteFile(clitest.GeneratedFile, strings.Replace(generated, "web:2", "web:1", 1))
+	f.Apply()
+	f.ExpectEmptyPlan()
+	f.expect("after an import and an update", f.inside("echo $FROM_IMAGE; "+show), "1\n"+values("b"))
+	for where, text := range map[string]string{"labels": f.inspect("{{.Config.Labels}}"), "generated configuration": generated, "imported state": f.ReadFile(clitest.StateFile)} {
+		if strings.Contains(text, "hush-") {
+			t.Errorf("a secret is in the %s:\n%s", where, text)
+		}
+	}
+
+	f.WriteFile(clitest.GeneratedFile, "")
+	f.configure(f.image("web:1"), `secret_env = { OWN = "mine" }`)
+	f.Apply()
+	f.expect("once the configuration sets its own", f.inside("echo $OWN$STORED$UNSEEN"), "mine")
+}
+
+func TestAJobRunsOnceForEachTrigger(t *testing.T) {
+	f := newContainer(t)
+	volume := f.name + "-runs"
+	job := func(script, trigger string, lines ...string) {
+		f.configure(f.image("web:1"), append(lines, `mode = "job"`, fmt.Sprintf("shell = %q", "echo run >>/runs/log; "+script),
+			fmt.Sprintf("triggers = { on = %q }", trigger), fmt.Sprintf("mount {\nsource = %q\ntarget = \"/runs\"\n}", volume))...)
+	}
+	runs := func(want string) {
+		t.Helper()
+		f.expect("runs", f.docker("run", "--rm", "-v", volume+":/runs", f.image("web:1"), "grep", "-c", "run", "/runs/log"), want)
+	}
+	job("sleep 1", "a")
+	f.Apply()
+	f.expect("the job", f.inspect("{{.State.Status}} {{.State.ExitCode}}"), "exited 0")
+	f.ExpectEmptyPlan()
+	f.docker("rm", f.name)
+	f.ExpectEmptyPlan()
+	runs("1")
+
+	job("echo no such table; exit 4", "a")
+	output := f.ApplyFails()
+	f.expectMentions(output, "code 4")
+	f.expectMentions(output, "no such table")
+	f.ApplyFails()
+	runs("3")
+
+	const remove = "docker { remove_when_done = true }"
+	for _, trigger := range []string{"a", "b"} {
+		job("true", trigger, remove)
+		f.Apply()
+		f.ExpectEmptyPlan()
+	}
+	runs("5")
+	f.expect("containers left", f.docker("ps", "--all", "--quiet", "--filter", "name="+f.name), "")
+	f.Destroy()
+	f.docker("volume", "rm", volume)
+}
+
+func TestDestroyHonoursTheGracePeriodAndItsOptions(t *testing.T) {
+	f := newContainer(t)
+	const slowToStop = `shell = "trap 'sleep 1; echo clean >/data/end; exit' TERM; sleep 600 & wait"`
+	const stop = "stop {\nsignal = \"TERM\"\ntimeout = \"1m\"\n}"
+	volumeExists := func(name string) bool { return f.docker("volume", "ls", "--quiet", "--filter", "name="+name) != "" }
+
+	f.configure(f.image("data:1"), slowToStop, stop, "keep_on_destroy = true")
+	f.Apply()
+	volume, instance := f.inspect("{{(index .Mounts 0).Name}}"), f.inspect(started)
+	f.Destroy()
+	f.expect("the kept instance", f.inspect(started+" {{.State.Running}}"), instance+" true")
+
+	f.configure(f.image("data:2"), "docker { remove_volumes = true }")
+	f.Run("import", f.address(), f.name)
+	f.Apply()
+	f.expect("what the old container wrote as it stopped", f.inside("cat /data/end"), "clean")
+	if f.Destroy(); volumeExists(volume) {
+		t.Error("remove_volumes left the anonymous volume")
+	}
+}
