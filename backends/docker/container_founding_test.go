@@ -135,7 +135,7 @@ func TestBadContainerInputFailsBeforeAnythingIsTouched(t *testing.T) {
 		"health {\ncommand = [\"true\"]\nstart_interval = \"1s\"\n}":               "health.start_interval",
 		"mount {\ntarget = \"/d\"\nsource = \"v\"\nsubpath = \"s\"\n}":             "mount.subpath",
 		"network {\nname = \"bridge\"\ngateway_priority = 1\n}":                    "network.gateway_priority",
-		"docker {\nstorage_opts = { unheard_of = \"1\" }\n}":                       "storage-opt",
+		"docker {\nstorage_opts = { unheard_of = \"1\" }\n}":                       "unheard_of",
 		"docker { platform = \"linux/s390x\" }\npull = \"never\"":                  "does not have the image",
 	} {
 		// The API version is pinned, so that the settings for newer engines are refused on any.
