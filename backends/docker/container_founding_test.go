@@ -33,7 +33,7 @@ func TestAContainerIsNotReplacedOnEveryPlan(t *testing.T) {
 			resource "workload_docker_network" "it" {
 				name = %[1]q
 				ipv6 = true
-				subnet { cidr = "1adf:8a37:824f:47d1::2:0/112" }
+				ipam { subnet = "1adf:8a37:824f:47d1::2:0/112" }
 			}
 			resource "workload_docker_container" "it" {
 				name    = %[1]q

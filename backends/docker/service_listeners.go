@@ -34,7 +34,7 @@ func serviceListeners(service swarm.Service, tasks []swarm.Task, hosts map[strin
 	for _, task := range tasks {
 		if host, up := hosts[task.NodeID]; up && isServing(task) {
 			serving = true
-			for _, port := range task.Status.PortStatus.Ports {
+			for _, port := range onIPv4(task.Status.PortStatus.Ports, core.ValueOf(service.Spec.EndpointSpec).Ports) {
 				listen(host, port)
 			}
 		}
@@ -47,4 +47,26 @@ func serviceListeners(service swarm.Service, tasks []swarm.Task, hosts map[strin
 		}
 	}
 	return listeners
+}
+
+// onIPv4 drops a task's IPv6 bindings. Each follows its IPv4 one with no address to
+// tell them apart, and before Engine 27 it can have another number.
+func onIPv4(bound, requested []swarm.PortConfig) (kept []swarm.PortConfig) {
+	byTarget := func(ports []swarm.PortConfig) map[swarm.PortConfig][]swarm.PortConfig {
+		groups := map[swarm.PortConfig][]swarm.PortConfig{}
+		for _, port := range ports {
+			target := swarm.PortConfig{TargetPort: port.TargetPort, Protocol: port.Protocol, PublishMode: port.PublishMode}
+			groups[target] = append(groups[target], port)
+		}
+		return groups
+	}
+	asked := byTarget(requested)
+	for target, ports := range byTarget(bound) {
+		for i, port := range ports {
+			if len(ports) != 2*len(asked[target]) || i%2 == 0 {
+				kept = append(kept, port)
+			}
+		}
+	}
+	return kept
 }
