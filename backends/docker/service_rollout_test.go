@@ -1,0 +1,194 @@
+package docker_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/docker/docker/api/types/swarm"
+
+	"terraform-provider-workload/core/conformance"
+	"terraform-provider-workload/internal/clitest"
+)
+
+// neverHealthy keeps a rollout under way until it is interrupted.
+const neverHealthy = "health {\ncommand = [\"false\"]\nstart_period = \"1h\"\n}"
+
+// duringRollout interrupts an update that cannot end, once another tool has edited the service.
+func (f *fixture) duringRollout(edit func(*swarm.ServiceSpec)) string {
+	f.configure(f.image("web:1"), quickRollout)
+	f.Apply()
+	f.configure(f.image("web:2"), quickRollout, neverHealthy)
+	return f.InterruptApply(func() error {
+		if len(f.tasksIn(swarm.TaskStateStarting)) == 0 {
+			return errors.New("no new task is starting")
+		}
+		return serviceHarness{f.engine}.update(context.Background(), conformance.ID{Name: f.name}, edit)
+	})
+}
+
+func TestAnUndoKeepsACountThatChangedDuringTheRollout(t *testing.T) {
+	f := newService(t)
+	output := f.duringRollout(func(spec *swarm.ServiceSpec) { spec.Mode.Replicated.Replicas = new(uint64(2)) })
+	f.expectMentions(output, "being restored")
+	f.expect("the service", f.inspect("{{.Spec.TaskTemplate.ContainerSpec.Image}} {{.Spec.Mode.Replicated.Replicas}}"), f.image("web:1")+" 2")
+	f.awaitTasks(swarm.TaskStateRunning, 2)
+}
+
+func TestAnUndoLeavesSomeoneElsesVersion(t *testing.T) {
+	f := newService(t)
+	output := f.duringRollout(func(spec *swarm.ServiceSpec) { spec.TaskTemplate.ContainerSpec.Env = []string{"BY=another"} })
+	f.expectMentions(output, "someone else has changed")
+	f.expect("env", f.inspect("{{.Spec.TaskTemplate.ContainerSpec.Env}}"), "[BY=another]")
+}
+
+func TestAServiceThatSwarmGaveUpOnIsStarted(t *testing.T) {
+	for name, test := range map[string]struct {
+		line         string
+		sameRevision bool
+	}{"replicated": {"replicas = 1", true}, "unset count": {"", true}, "global": {`mode = "global"`, false}} {
+		t.Run(name, func(t *testing.T) {
+			f := newService(t)
+			f.configure(f.image("web:1"), test.line, `restart { condition = "never" }`, quickRollout)
+			f.Apply()
+			revision := f.State(f.address()).Revision
+			f.docker("kill", f.tasksIn(swarm.TaskStateRunning)[0].Status.ContainerStatus.ContainerID)
+			clitest.Eventually(t, func() error {
+				if failed := f.tasksIn(swarm.TaskStateFailed); len(failed) == 0 || failed[0].DesiredState != swarm.TaskStateShutdown {
+					return errors.New("the slot is not yet given up")
+				}
+				return nil
+			})
+			f.Apply()
+			f.expect("the page", f.inTasks("cat /www/index.html"), "web 1")
+			f.Apply("-refresh-only")
+			f.expect("the revision stays", fmt.Sprint(f.State(f.address()).Revision == revision), fmt.Sprint(test.sameRevision))
+			f.ExpectEmptyPlan()
+		})
+	}
+}
+
+func TestAGlobalServiceIsAwaitedAndNeedsANode(t *testing.T) {
+	f := newService(t)
+	const global = "mode = \"global\"\nnetwork { name = \"host\" }\ncommand = [\"sleep\", \"600\"]\n" + quickRollout
+	f.configure(f.image("web:1"), global)
+	f.Apply()
+	f.expect("the page", f.inTasks("cat /www/index.html"), "web 1")
+
+	f.configure(f.image("web:1"), global, "constraint {\nattribute = \"node.labels.none\"\nvalue = \"x\"\n}", `timeouts { update = "3s" }`)
+	output := f.ApplyFails()
+	f.expectMentions(output, `no active node meets the constraints ["node.labels.none==x"]`)
+	f.expectMentions(output, "The previous version was restored")
+	f.expect("the page after the rollback", f.inTasks("cat /www/index.html"), "web 1")
+
+	f.configure(f.image("web:1"))
+	if plan := f.Plan(); !plan.Change(f.address()).Actions.Replace() {
+		t.Errorf("a change of mode is no replacement:\n%s", plan.Text)
+	}
+}
+
+func TestASwarmJobRunsOnceForEachWrite(t *testing.T) {
+	for mode, test := range map[string]struct {
+		lines string
+		tasks int
+	}{"job": {"replicas = 2\nswarm { max_concurrent = 1 }", 2}, "global-job": {"", 1}} {
+		t.Run(mode, func(t *testing.T) {
+			f := newService(t)
+			t.Cleanup(f.removeSwarmLeftovers(f.name))
+			job := fmt.Sprintf("mode = %q\n%s\nmount {\nsource = %q\ntarget = \"/runs\"\n}", mode, test.lines, f.name)
+			runs := func() string {
+				return f.docker("run", "--rm", "--network", "none", "--volume", f.name+":/runs", f.image("web:1"), "cat", "/runs/log")
+			}
+			const succeeds = `shell = "printf x >> /runs/log"`
+			f.configure(f.image("web:1"), job, succeeds)
+			f.Apply()
+			f.configure(f.image("web:1"), job, succeeds, `labels = { any = "write" }`)
+			f.Apply()
+			f.expect("the runs", runs(), strings.Repeat("xx", test.tasks))
+			f.ExpectEmptyPlan()
+
+			f.configure(f.image("web:1"), job, `shell = "printf y >> /runs/log; echo no luck; exit 4"`, "restart {\ncondition = \"on-failure\"\nattempts = 1\ndelay = \"0s\"\n}")
+			output := f.ApplyFails()
+			for _, want := range []string{"code 4", "no luck", "never rolled back"} {
+				f.expectMentions(output, want)
+			}
+			f.expectMentions(runs(), "xyy")
+		})
+	}
+}
+
+func TestAWriteDuringSwarmsOwnRolloutIsRetried(t *testing.T) {
+	f := newService(t)
+	f.configure(f.image("web:1"), "replicas = 0")
+	f.Apply()
+	// Between the provider's read and its first write, the version moves.
+	var once sync.Once
+	socket := strings.TrimPrefix(f.engine.host, "unix://")
+	engine := &httputil.ReverseProxy{
+		Rewrite: func(r *httputil.ProxyRequest) {
+			r.Out.URL.Scheme, r.Out.URL.Host = "http", "engine"
+			if strings.HasSuffix(r.In.URL.Path, "/update") {
+				once.Do(func() {
+					if err := (serviceHarness{f.engine}).Scale(r.In.Context(), conformance.ID{Name: f.name}, 0); err != nil {
+						t.Error(err)
+					}
+				})
+			}
+		},
+		Transport: &http.Transport{DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
+			return new(net.Dialer).DialContext(ctx, "unix", socket)
+		}},
+	}
+	proxy := httptest.NewServer(engine)
+	defer proxy.Close()
+	f.Setenv("DOCKER_HOST", "tcp://"+proxy.Listener.Addr().String())
+	f.configure(f.image("web:2"), "replicas = 0", serviceFiles("text", "secret"))
+	t.Cleanup(f.removeSwarmLeftovers(f.name))
+	f.Apply()
+	once.Do(func() { t.Error("the version never moved") })
+	f.expect("the image", f.service().Spec.TaskTemplate.ContainerSpec.Image, f.image("web:2"))
+	f.expectFileObjects("after a retried write", 2, 1)
+}
+
+func TestWhatSwarmWouldRefuseOrIgnoreFailsValidate(t *testing.T) {
+	f := newService(t)
+	cases := map[string]string{
+		`no attribute "node.name"`:  "constraint {\nattribute = \"node.name\"\nvalue = \"a\"\n}",
+		`cannot compare with "a=b"`: "constraint {\nattribute = \"node.id\"\nvalue = \"a=b\"\n}",
+		"spreads only over labels":  `swarm { spread = ["zone"] }`,
+		"is not a platform":         `swarm { platforms = ["linux"] }`,
+		"needs a virtual address":   "port { container = 80 }\nswarm { endpoint_mode = \"dnsrr\" }",
+		`cannot join "none"`:        `network { name = "none" }`,
+		"takes no policy":           "mode = \"job\"\nrollout { parallelism = 2 }",
+		`only for mode = "job"`:     "swarm { max_concurrent = 2 }",
+		"not from 0 to 1":           "swarm {\nupdate { max_failure_ratio = 25 }\n}",
+		"Set rollback = false":      "swarm {\nupdate { failure_action = \"continue\" }\n}",
+		"is at /run/secrets/key":    serviceFiles("a", "b") + "\nswarm {\nsecret { name = \"key\" }\n}",
+		"is larger than":            "file {\npath = \"/big\"\ncontent = format(\"%512000s\", \"\")\n}",
+	}
+	var config, said strings.Builder
+	for _, body := range cases {
+		fmt.Fprintf(&config, "resource %q \"r%d\" {\nname = \"web\"\nimage = \"web\"\n%s\n}\n", f.resourceType, config.Len(), body)
+	}
+	f.Write(config.String())
+	for _, diagnostic := range f.Validate() {
+		said.WriteString(diagnostic.Detail + "\n")
+	}
+	for want := range cases {
+		f.expectMentions(said.String(), want)
+	}
+}
+
+func TestASettingThatSwarmIsTooOldForIsAnError(t *testing.T) {
+	f := newService(t)
+	f.Setenv("DOCKER_API_VERSION", "1.40")
+	f.configure(f.image("web:1"), "swarm { pids_limit = 50 }")
+	f.expectMentions(f.ApplyFails(), "swarm.pids_limit needs Docker API 1.41")
+}
