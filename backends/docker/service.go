@@ -3,6 +3,7 @@ package docker
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/docker/docker/api/types/filters"
 	"github.com/docker/docker/api/types/swarm"
@@ -30,8 +31,21 @@ func (s Services) find(ctx context.Context, id core.ID) (swarm.Service, error) {
 }
 
 func (s Services) tasks(ctx context.Context, id string) ([]swarm.Task, error) {
-	tasks, err := s.client.TaskList(ctx, swarm.TaskListOptions{Filters: filters.NewArgs(filters.Arg("service", id))})
-	return tasks, s.classify(err)
+	return s.listTasks(ctx, filters.NewArgs(filters.Arg("service", id)))
+}
+
+// listTasks leaves out the tasks that Swarm has told a lost node to stop, which it lists as running for two days.
+func (s Services) listTasks(ctx context.Context, filter filters.Args) ([]swarm.Task, error) {
+	tasks, err := s.client.TaskList(ctx, swarm.TaskListOptions{Filters: filter})
+	if err != nil || !slices.ContainsFunc(tasks, isStopping) {
+		return tasks, s.classify(err)
+	}
+	nodes, err := s.client.NodeList(ctx, swarm.NodeListOptions{})
+	up := nodeHosts(nodes, s.host)
+	return slices.DeleteFunc(tasks, func(task swarm.Task) bool {
+		_, reachable := up[task.NodeID]
+		return isStopping(task) && !reachable
+	}), s.classify(err)
 }
 
 // Read implements core.Backend.
@@ -171,52 +185,4 @@ func (s Services) write(ctx context.Context, service swarm.Service, options swar
 	defer cancel()
 	_, err := s.client.ServiceUpdate(ctx, service.ID, service.Version, service.Spec, options)
 	return s.classify(err)
-}
-
-// Delete implements core.Backend. It removes the files even of a service that is gone.
-func (s Services) Delete(ctx context.Context, w core.Workload) error {
-	id := w.ID()
-	if err := s.remove(ctx, id); err != nil && !errors.Is(err, core.ErrNotFound) {
-		return err
-	}
-	objects, err := s.fileObjects(ctx, id.Joined(separator))
-	if err != nil {
-		return err
-	}
-	return s.removeObjects(ctx, objects)
-}
-
-func (s Services) remove(ctx context.Context, id core.ID) error {
-	held, err := s.find(ctx, id)
-	if err != nil {
-		return err
-	}
-	tasks, err := s.tasks(ctx, held.ID)
-	if err != nil {
-		return err
-	}
-	if err := s.client.ServiceRemove(ctx, held.ID); err != nil {
-		return s.classify(err)
-	}
-	return s.awaitEnd(ctx, tasks)
-}
-
-// awaitEnd follows tasks by their own IDs, as a removed service is no longer a valid filter.
-func (s Services) awaitEnd(ctx context.Context, tasks []swarm.Task) error {
-	return core.Poll(ctx, func() (bool, error) {
-		ids := filters.NewArgs()
-		for _, task := range tasks {
-			if isAlive(task) {
-				ids.Add("id", task.ID)
-			}
-		}
-		if ids.Len() == 0 {
-			return true, nil
-		}
-		left, err := s.client.TaskList(ctx, swarm.TaskListOptions{Filters: ids})
-		if err == nil {
-			tasks = left
-		}
-		return false, s.classify(err)
-	})
 }

@@ -13,8 +13,8 @@ import (
 const servicesWithExtraHosts = `
 locals {
   services = {
-    cli = { mode = "replicated", replicas = 2, ports = [80], mounts = { "/cache" = "%[1]s-cache" }, hosts = { db = "10.0.0.9", peer = "fd00::1" } }
-    api = { mode = "global", replicas = null, ports = [], mounts = {}, hosts = { db = "10.0.0.9,fd00::9", sql = "10.0.0.9", store = "10.0.0.9" } }
+    cli = { image = split("@", %[2]q)[0], mode = "replicated", replicas = 2, ports = [80], mounts = { "/cache" = "%[1]s-cache" }, hosts = { db = "10.0.0.9", peer = "fd00::1" } }
+    api = { image = %[2]q, mode = "global", replicas = null, ports = [], mounts = {}, hosts = { db = "10.0.0.9,fd00::9", sql = "10.0.0.9", store = "10.0.0.9" } }
   }
 }
 
@@ -27,7 +27,7 @@ import {
 resource "workload_docker_service" "all" {
   for_each = local.services
   name     = "%[1]s-${each.key}"
-  image    = %[2]q
+  image    = each.value.image
   mode     = each.value.mode == "global" ? "global" : null
   replicas = each.value.replicas
   env      = { DSN = "user=app" }
@@ -78,14 +78,15 @@ func TestServicesWithExtraHostsImportAndPlanEmpty(t *testing.T) {
 	}
 
 	f.Write(fmt.Sprintf(servicesWithExtraHosts, f.name, pinned, network))
-	plan := f.Plan()
-	for _, change := range plan.ResourceChanges {
-		if change.Change.Importing == nil || !change.Change.Actions.NoOp() {
-			t.Errorf("%s is not just imported:\n%s", change.Address, plan.Text)
-		}
+	plan, held := f.Plan(), f.docker("service", "inspect", "--format", "{{json .Spec}}", f.name+"-cli", f.name+"-api")
+	if !plan.Change(`workload_docker_service.all["cli"]`).Actions.NoOp() {
+		t.Errorf("the import changes the service:\n%s", plan.Text)
 	}
+	// An import cannot know that the configuration spells out the digest, which is recorded once.
+	f.expect("what changes", fmt.Sprint(plan.Change(`workload_docker_service.all["api"]`).Attributes()), "[image]")
 	plan.Apply()
 	f.ExpectEmptyPlan()
+	f.expect("the services", f.docker("service", "inspect", "--format", "{{json .Spec}}", f.name+"-cli", f.name+"-api"), held)
 }
 
 const stackFile = `

@@ -99,7 +99,7 @@ func (r *serviceRollout) Progress(ctx context.Context) (core.Progress, error) {
 			progress.Failures = append(progress.Failures, failure)
 		case current && task.Status.State == swarm.TaskStatePending && isWanted(task) && task.Status.Err != "":
 			progress.Unplaced = task.Status.Err
-		case isAlive(task) && !current, task.Status.State == swarm.TaskStateRunning && task.DesiredState == swarm.TaskStateRemove:
+		case isAlive(task) && !current, isStopping(task):
 			progress.Outdated++
 		}
 	}

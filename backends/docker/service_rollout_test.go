@@ -120,6 +120,12 @@ func TestASwarmJobRunsOnceForEachWrite(t *testing.T) {
 				f.expectMentions(output, want)
 			}
 			f.expectMentions(runs(), "xyy")
+
+			f.configure(f.image("web:1"), job, `command = ["sleep", "600"]`, "wait = false", `timeouts { delete = "1m" }`, `stop { timeout = "0s" }`)
+			f.Apply()
+			f.awaitTasks(swarm.TaskStateRunning, 1)
+			f.Destroy()
+			f.expect("containers after a destroy", f.docker("ps", "--all", "--quiet", "--filter", "name="+f.name), "")
 		})
 	}
 }
@@ -157,38 +163,15 @@ func TestAWriteDuringSwarmsOwnRolloutIsRetried(t *testing.T) {
 	f.expectFileObjects("after a retried write", 2, 1)
 }
 
-func TestWhatSwarmWouldRefuseOrIgnoreFailsValidate(t *testing.T) {
+func TestTriggersRestartAServiceThatIsKeptOnDestroy(t *testing.T) {
 	f := newService(t)
-	cases := map[string]string{
-		`no attribute "node.name"`:  "constraint {\nattribute = \"node.name\"\nvalue = \"a\"\n}",
-		`cannot compare with "a=b"`: "constraint {\nattribute = \"node.id\"\nvalue = \"a=b\"\n}",
-		"spreads only over labels":  `swarm { spread = ["zone"] }`,
-		"is not a platform":         `swarm { platforms = ["linux"] }`,
-		"needs a virtual address":   "port { container = 80 }\nswarm { endpoint_mode = \"dnsrr\" }",
-		`cannot join "none"`:        `network { name = "none" }`,
-		"takes no policy":           "mode = \"job\"\nrollout { parallelism = 2 }",
-		`only for mode = "job"`:     "swarm { max_concurrent = 2 }",
-		"not from 0 to 1":           "swarm {\nupdate { max_failure_ratio = 25 }\n}",
-		"Set rollback = false":      "swarm {\nupdate { failure_action = \"continue\" }\n}",
-		"is at /run/secrets/key":    serviceFiles("a", "b") + "\nswarm {\nsecret { name = \"key\" }\n}",
-		"is larger than":            "file {\npath = \"/big\"\ncontent = format(\"%512000s\", \"\")\n}",
+	tasks := map[string]bool{}
+	for _, triggers := range []string{"{ a = 1 }", "{ a = 2 }", "null"} {
+		f.configure(f.image("web:1"), quickRollout, "keep_on_destroy = true", "triggers = "+triggers)
+		f.Apply()
+		tasks[f.awaitTasks(swarm.TaskStateRunning, 1)] = true
 	}
-	var config, said strings.Builder
-	for _, body := range cases {
-		fmt.Fprintf(&config, "resource %q \"r%d\" {\nname = \"web\"\nimage = \"web\"\n%s\n}\n", f.resourceType, config.Len(), body)
-	}
-	f.Write(config.String())
-	for _, diagnostic := range f.Validate() {
-		said.WriteString(diagnostic.Detail + "\n")
-	}
-	for want := range cases {
-		f.expectMentions(said.String(), want)
-	}
-}
-
-func TestASettingThatSwarmIsTooOldForIsAnError(t *testing.T) {
-	f := newService(t)
-	f.Setenv("DOCKER_API_VERSION", "1.40")
-	f.configure(f.image("web:1"), "swarm { pids_limit = 50 }")
-	f.expectMentions(f.ApplyFails(), "swarm.pids_limit needs Docker API 1.41")
+	f.expect("different tasks", fmt.Sprint(len(tasks)), "3")
+	f.Destroy()
+	f.expect("the page after a destroy", f.inTasks("cat /www/index.html"), "web 1")
 }

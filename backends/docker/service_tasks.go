@@ -30,6 +30,8 @@ func isWanted(task swarm.Task) bool {
 	return slices.Contains([]swarm.TaskState{swarm.TaskStateReady, swarm.TaskStateRunning, swarm.TaskStateComplete}, task.DesiredState)
 }
 
+func isStopping(task swarm.Task) bool { return isAlive(task) && !isWanted(task) }
+
 // slotOf names the place that a task and its successors fill.
 func slotOf(mode core.Mode, task swarm.Task) string {
 	if mode.IsGlobal() {

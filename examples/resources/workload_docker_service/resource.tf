@@ -17,6 +17,20 @@ resource "workload_docker_service" "web" {
   health {
     http = "/"
   }
+  file {
+    path    = "/usr/share/nginx/html/index.html"
+    content = "Open for business"
+  }
+  constraint {
+    attribute = "node.platform.os"
+    value     = "linux"
+  }
+  swarm {
+    spread = ["node.labels.zone"]
+    update {
+      delay = "10s"
+    }
+  }
   rollout {
     order            = "start-first"
     min_healthy_time = "5s"

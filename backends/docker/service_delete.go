@@ -1,0 +1,95 @@
+package docker
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/containerd/errdefs"
+	"github.com/docker/docker/api/types/container"
+	"github.com/docker/docker/api/types/filters"
+	"github.com/docker/docker/api/types/swarm"
+
+	"terraform-provider-workload/core"
+)
+
+// Delete implements core.Backend. It removes the files even of a service that is gone.
+func (s Services) Delete(ctx context.Context, w core.Workload) error {
+	id := w.ID()
+	if err := s.remove(ctx, id); err != nil && !errors.Is(err, core.ErrNotFound) {
+		return err
+	}
+	objects, err := s.fileObjects(ctx, id.Joined(separator))
+	if err != nil {
+		return err
+	}
+	return s.removeObjects(ctx, objects)
+}
+
+func (s Services) remove(ctx context.Context, id core.ID) error {
+	held, err := s.find(ctx, id)
+	if err != nil {
+		return err
+	}
+	tasks, err := s.tasks(ctx, held.ID)
+	if err != nil {
+		return err
+	}
+	if modeOf(held.Spec.Mode).IsJob() {
+		return s.removeJob(ctx, held, tasks)
+	}
+	if err := s.client.ServiceRemove(ctx, held.ID); err != nil {
+		return s.classify(err)
+	}
+	return s.awaitEnd(ctx, tasks)
+}
+
+// removeJob does what older engines leave undone: they let a removed job's
+// tasks run on, and keep their containers, which hold its volumes.
+func (s Services) removeJob(ctx context.Context, held swarm.Service, tasks []swarm.Task) error {
+	if slices.ContainsFunc(tasks, func(task swarm.Task) bool { return isWanted(task) && !hasEnded(task) }) {
+		// A new run ends the last one, and this one has no node to start on.
+		core.Ensure(&held.Spec.TaskTemplate.Placement).Constraints = []string{"node.id==none"}
+		if err := s.write(ctx, held, swarm.ServiceUpdateOptions{}); err != nil {
+			return err
+		}
+		if err := s.awaitEnd(ctx, tasks); err != nil {
+			return err
+		}
+	}
+	if err := s.client.ServiceRemove(ctx, held.ID); err != nil {
+		return s.classify(err)
+	}
+	own := filters.NewArgs(filters.Arg("label", "com.docker.swarm.service.id="+held.ID))
+	return core.Poll(ctx, func() (bool, error) {
+		left, err := s.client.ContainerList(ctx, container.ListOptions{All: true, Filters: own})
+		for _, ended := range left {
+			// A newer engine is removing it too, which is a conflict or a miss.
+			err := s.client.ContainerRemove(ctx, ended.ID, container.RemoveOptions{Force: true})
+			if err != nil && !errdefs.IsConflict(err) && !errdefs.IsNotFound(err) {
+				return false, s.classify(err)
+			}
+		}
+		return len(left) == 0, s.classify(err)
+	})
+}
+
+// awaitEnd follows tasks by their own IDs, as a removed service is no longer a valid filter.
+func (s Services) awaitEnd(ctx context.Context, tasks []swarm.Task) error {
+	return core.Poll(ctx, func() (bool, error) {
+		ids := filters.NewArgs()
+		for _, task := range tasks {
+			if isAlive(task) {
+				ids.Add("id", task.ID)
+			}
+		}
+		if ids.Len() == 0 {
+			return true, nil
+		}
+		left, err := s.listTasks(ctx, ids)
+		if err == nil {
+			tasks = left
+		}
+		return false, err
+	})
+}
