@@ -173,8 +173,10 @@ func TestADeployedStackIsAdoptedWithoutARestart(t *testing.T) {
 	f.expect("the task template", f.inspect("{{json .Spec.TaskTemplate}}"), template)
 	f.expect("the task", f.awaitTasks(swarm.TaskStateRunning, 1), task)
 
+	id := f.service().ID
 	f.configure(f.image("web:2"), strings.Replace(body, "aliases = []", `aliases = ["www"]`, 1), quickRollout)
 	f.Apply()
+	f.expect("the service's ID after a change of networks", f.service().ID, id)
 	f.expect("what the stack gave, after an update",
 		f.inspect(`{{index .Spec.Labels "com.docker.stack.namespace"}} {{with .Spec.TaskTemplate}}{{(index .Networks 0).Aliases}} {{.Placement.Platforms}}{{end}}`), stack+" [www web] []")
 }
