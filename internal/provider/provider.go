@@ -6,7 +6,6 @@ import (
 	"context"
 	"sync/atomic"
 
-	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 )
@@ -60,5 +59,3 @@ func (p *workloadProvider) Resources(context.Context) (constructors []func() res
 	}
 	return constructors
 }
-
-func (p *workloadProvider) DataSources(context.Context) []func() datasource.DataSource { return nil }

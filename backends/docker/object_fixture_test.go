@@ -1,0 +1,160 @@
+package docker_test
+
+import (
+	"crypto/rand"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"terraform-provider-workload/internal/clitest"
+)
+
+// newObjectFixture is a fixture for a supporting resource: kind is "network", "volume" and so on.
+func newObjectFixture(t *testing.T, kind string) *fixture {
+	t.Helper()
+	t.Parallel()
+	f := &fixture{t: t, engine: newEngineHarness(t), name: "o" + strings.ToLower(rand.Text()[:10]), resourceType: "workload_docker_" + kind}
+	f.Folder = clitest.New(t, clitest.Terraform)
+	f.Setenv("DOCKER_HOST", f.engine.host)
+	t.Cleanup(f.sweep)
+	return f
+}
+
+// sweep removes whatever has the fixture's name in its own, users first.
+func (f *fixture) sweep() {
+	for _, kind := range []struct{ list, format, remove string }{
+		{"service ls", "{{.Name}}", "service rm"}, {"ps --all", "{{.Names}}", "rm --force"}, {"network ls", "{{.Name}} {{.ID}}", "network rm"},
+		{"volume ls", "{{.Name}}", "volume rm"}, {"secret ls", "{{.Name}}", "secret rm"}, {"config ls", "{{.Name}}", "config rm"},
+		{"images", "{{.Repository}}:{{.Tag}}", "rmi --force"},
+	} {
+		for _, line := range f.listed(kind.list, kind.format) {
+			command := exec.Command("docker", append(strings.Fields(kind.remove), line[strings.LastIndex(line, " ")+1:])...)
+			command.Env = []string{"PATH=" + os.Getenv("PATH"), "DOCKER_HOST=" + f.engine.host, "DOCKER_CONFIG=" + f.Path("docker")}
+			_ = command.Run() // It may be on its way out already.
+		}
+	}
+}
+
+// listed returns the lines of a listing that hold the fixture's name.
+func (f *fixture) listed(command, format string) (lines []string) {
+	f.t.Helper()
+	for line := range strings.Lines(f.docker(append(strings.Fields(command), "--format", format)...)) {
+		if strings.Contains(line, f.name) {
+			lines = append(lines, strings.TrimSpace(line))
+		}
+	}
+	return lines
+}
+
+func (f *fixture) expectNoneLeft(kind string) {
+	f.t.Helper()
+	f.expect(kind+"s left", strings.Join(f.listed(kind+" ls", "{{.Name}}"), " "), "")
+}
+
+// declare writes the configuration, in which NAME stands for the fixture's name and LAB for the lab's images.
+func (f *fixture) declare(blocks ...string) {
+	f.Write(strings.NewReplacer("NAME", f.name, "LAB", f.engine.registry+"/lab").Replace(strings.Join(blocks, "\n")))
+}
+
+func hclResource(kind, label string, lines ...string) string {
+	return subBlock(fmt.Sprintf("resource \"workload_docker_%s\" %q", kind, label), lines...)
+}
+
+func hclImport(kind, label, id string) string {
+	return subBlock("import", "to = workload_docker_"+kind+"."+label, assign("id", id))
+}
+
+func (f *fixture) stored(address, attribute string) string {
+	f.t.Helper()
+	return fmt.Sprint(f.State(address).Attributes[attribute])
+}
+
+// adopt imports with generated configuration, which must change nothing, and returns it without its padding.
+func (f *fixture) adopt(imports ...string) string {
+	f.t.Helper()
+	f.declare(imports...)
+	plan := f.PlanImport()
+	for _, change := range plan.ResourceChanges {
+		if !change.Change.Actions.NoOp() {
+			f.t.Fatalf("the generated configuration changes %s:\n%s", change.Address, plan.Text)
+		}
+	}
+	plan.Apply()
+	generated := strings.Join(strings.Fields(f.ReadFile(clitest.GeneratedFile)), " ")
+	f.ExpectEmptyPlan()
+	f.WriteFile(clitest.GeneratedFile, "")
+	return generated
+}
+
+func (f *fixture) expectAllMentioned(output string, wanted ...string) {
+	f.t.Helper()
+	for _, want := range wanted {
+		f.expectMentions(output, strings.ReplaceAll(want, "NAME", f.name))
+	}
+}
+
+func TestBadSupportingResourcesFailValidation(t *testing.T) {
+	f := newObjectFixture(t, "network")
+	ipam := func(lines ...string) string { return subBlock("ipam", lines...) }
+	cases := []struct{ kind, name, body, want string }{
+		{"network", "a", ipam(`subnet = "10.0.0.0/33"`), `"10.0.0.0/33" is not a subnet`},
+		{"network", "a", ipam(`subnet = ""`), "The subnet is empty"},
+		{"network", "a", ipam(`subnet = "fd00::/64"`), "Set ipv6 = true"},
+		{"network", "a", ipam(`subnet = "10.0.0.0/24"`, `gateway = "10.9.0.1"`), "10.9.0.1 is outside"},
+		{"network", "a", ipam(`subnet = "10.0.0.0/24"`, `ip_range = "10.0.0.0/16"`), "10.0.0.0/16 is outside"},
+		{"network", "a", ipam(`subnet = "10.0.0.0/24"`) + "\n" + ipam(`subnet = "10.0.0.0/25"`), "overlaps"},
+		{"network", "a", "ingress = true", "Only an overlay network"},
+		{"network", "host", "", "the engine's own networks"},
+		{"volume", "a/b", "", "not a valid name for a Docker volume"},
+		{"volume", "ab", `labels = { "terraform.workload.x" = "" }`, "cannot be a label"},
+		{"secret", "a", `data = ""`, "Swarm stores no empty content"},
+		{"secret", "a", `data_base64 = "%"`, "not base64"},
+		{"secret", "a", `data_wo = "x"`, "go together"},
+		{"secret", "a", `data = format("%600000s", "x")`, "The content has 600000 bytes"},
+		{"config", "a", "data = \"x\"\ndata_base64 = \"eA==\"", "Set only one of data"},
+		{"config", "a.v-0123abcd", `data = "x"`, "the name of one version"},
+		{"image", "Web", "", "not an image reference"},
+		{"image", "web", "push = true", "Only a built image"},
+		{"image", "web", `platform = "linux amd64"`, "not a platform"},
+		{"image", "web", subBlock("build", `target = "x"`), "needs a folder"},
+	}
+	var blocks []string
+	for i, c := range cases {
+		blocks = append(blocks, hclResource(c.kind, fmt.Sprint("r", i), assign("name", c.name), c.body))
+	}
+	f.declare(blocks...)
+	var reported strings.Builder
+	diagnostics := f.Validate()
+	for _, diagnostic := range diagnostics {
+		fmt.Fprintln(&reported, diagnostic.Detail)
+	}
+	for _, c := range cases {
+		f.expectMentions(reported.String(), c.want)
+	}
+	f.expect("number of errors", fmt.Sprint(len(diagnostics)), fmt.Sprint(len(cases)))
+}
+
+func TestSupportingResourcesTakeUnknownValuesAndAnUnknownAddress(t *testing.T) {
+	f := newObjectFixture(t, "network")
+	f.Setenv("DOCKER_HOST", "unix:///nonexistent")
+	f.WriteFile("app/Dockerfile", "FROM scratch\nLABEL a="+f.name+"\n")
+	const later = "terraform_data.later.output"
+	declare := func(version string) {
+		f.declare(
+			subBlock(`resource "terraform_data" "later"`, fmt.Sprintf(`input = { host = %q, name = "NAME", subnet = "10.211.9.0/24", folder = "app" }`, f.engine.host)),
+			subBlock(`resource "terraform_data" "host"`, assign("input", f.engine.host), assign("triggers_replace", version)),
+			hclResource("network", "it", "name = "+later+".name", subBlock(`dynamic "ipam"`, "for_each = compact(["+later+".subnet])", subBlock("content", "subnet = ipam.value"))),
+			hclResource("volume", "it", `name = "NAME"`, "labels = { a = "+later+".name }"),
+			hclResource("secret", "it", `name = "NAME"`, "data = "+later+".name"),
+			hclResource("image", "it", `name = "NAME"`, subBlock("build", "context = "+later+".folder")))
+	}
+	f.connect("host = terraform_data.host.output")
+	declare("1")
+	f.Apply()
+	f.expect("subnets", f.stored(f.address(), "subnets"), "[10.211.9.0/24]")
+	declare("2")
+	f.expectAllMentioned(f.Apply(), "Docker volume not checked for drift", "1 added, 0 changed, 1 destroyed")
+	f.ExpectEmptyPlan()
+}

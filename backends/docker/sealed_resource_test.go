@@ -1,0 +1,102 @@
+package docker_test
+
+import (
+	"strings"
+	"testing"
+)
+
+// inTask runs a script in the one running task of a service.
+func (f *fixture) inTask(service, script string) string {
+	f.t.Helper()
+	return f.docker("exec", f.docker("ps", "--quiet", "--filter", "label=com.docker.swarm.service.name="+service), "sh", "-c", script)
+}
+
+func TestASecretAndAConfigRotateWhileInUse(t *testing.T) {
+	f := newObjectFixture(t, "secret")
+	declare := func(secret, config string) {
+		f.declare(hclResource("secret", "it", `name = "NAME"`, secret), hclResource("config", "it", `name = "NAME"`, config),
+			hclResource("service", "it", `name = "NAME"`, `image = "LAB/web:1"`, subBlock("swarm",
+				subBlock("secret", "name = workload_docker_secret.it.id"), subBlock("config", "name = workload_docker_config.it.id"))))
+	}
+	seen := func() string { return f.inTask(f.name, "cat /run/secrets/"+f.name+" /"+f.name) }
+	f.traceLogs()
+	declare("data_wo_version = 1\ndata_wo = "+f.secretVariable("word", "first-secret"), `data = " one"`+"\n"+`labels = { a = "1" }`)
+	f.Apply()
+	f.expect("files", seen(), "first-secret one")
+
+	declare("data_wo_version = 2\ndata_wo = "+f.secretVariable("word", "second-secret"), `data_base64 = base64encode(" two")`)
+	f.Apply()
+	f.expect("rotated files", seen(), "second-secret two")
+	f.expect("secrets", strings.Join(f.listed("secret ls", "{{.Name}}"), " "), f.stored(f.address(), "object_name"))
+	f.expect("configs", strings.Join(f.listed("config ls", "{{.Name}} {{.Labels}}"), " "), f.stored("workload_docker_config.it", "object_name"))
+	f.expectKeptSecret("first-secret", "second-secret")
+	f.Setenv("TF_LOG", "")
+	f.ExpectEmptyPlan()
+
+	// Labels, and the same bytes in another form, restart nothing.
+	task := f.inTask(f.name, "hostname")
+	declare("data_wo_version = 2\ndata_wo = var.word\nlabels = { b = 2 }", `data = " two"`+"\n"+`labels = { c = "3" }`)
+	f.Apply()
+	f.expect("task", f.inTask(f.name, "hostname"), task)
+	f.expectMentions(f.listed("secret ls", "{{.Name}} {{.Labels}}")[0], "b=2")
+	f.expectMentions(f.listed("config ls", "{{.Name}} {{.Labels}}")[0], "c=3")
+	f.Destroy()
+	f.expectNoneLeft("secret")
+	f.expectNoneLeft("config")
+}
+
+func TestAFailedRotationRestoresEveryService(t *testing.T) {
+	f := newObjectFixture(t, "secret")
+	declare := func(data string) { f.declare(hclResource("secret", "it", `name = "NAME"`, assign("data", data))) }
+	declare("good-word")
+	f.Apply()
+	const stay = "trap exit TERM; sleep 999 & wait"
+	for suffix, script := range map[string]string{"-a": stay, "-b": "grep -q good /run/secrets/word || { echo refused $(cat /run/secrets/word); exit 3; }; " + stay} {
+		f.docker("service", "create", "--detach", "--name", f.name+suffix, "--secret", "source="+f.name+",target=word", "--restart-delay", "100ms",
+			"--update-monitor", "1s", "--stop-grace-period", "1s", f.image("web:1"), "sh", "-c", script)
+	}
+	declare("wrong-word")
+	output := f.ApplyFails()
+	f.expectAllMentioned(output, "NAME-b did not take the new version", "code 3", "refused (sensitive)", "NAME-a has to be undone", "was restored")
+	for _, suffix := range []string{"-a", "-b"} {
+		f.expect("secret in "+suffix, f.inTask(f.name+suffix, "cat /run/secrets/word"), "good-word")
+	}
+	f.expect("secrets", strings.Join(f.listed("secret ls", "{{.Name}}"), " "), f.name)
+	f.expect("next plan", strings.Join(f.Plan().Change(f.address()).Attributes(), " "), "data")
+}
+
+func TestSecretsAndConfigsImportAndShowDrift(t *testing.T) {
+	f := newObjectFixture(t, "secret")
+	create := func(kind, name, content string) string {
+		f.WriteFile("content", content)
+		return f.docker(kind, "create", "--label", "a=1", name, f.Path("content"))
+	}
+	secretID := create("secret", f.name, "by-hand")
+	create("config", f.name, "${text}\n")
+	create("config", f.name+"-binary", "\xff\x00")
+	f.declare(hclResource("secret", "it", `name = "NAME"`, `data = "new-word"`))
+	f.expectMentions(f.ApplyFails(), "already exists")
+	generated := f.adopt(hclImport("secret", "it", secretID), hclImport("config", "it", "NAME"), hclImport("config", "binary", "NAME-binary"))
+	f.expectAllMentioned(generated, `$${text}`, `data_base64 = "/wA="`, `a = "1"`)
+
+	declare := func(secret string) {
+		f.declare(hclResource("secret", "it", `name = "NAME"`, secret), hclResource("config", "it", `name = "NAME"`, `data = "text"`))
+	}
+	declare("")
+	f.Apply()
+	f.expect("secret without data or labels", f.docker("secret", "inspect", f.name, "--format", "{{.ID}} {{.Spec.Labels}}"), secretID+" map[]")
+
+	f.docker("secret", "rm", f.name)
+	f.expectMentions(f.RunFails("plan"), "A new Swarm secret needs content")
+	declare(`data = "own-word"`)
+	f.Apply()
+
+	f.docker("secret", "rm", f.name)
+	f.docker("config", "rm", f.stored("workload_docker_config.it", "object_name"))
+	create("secret", f.name, "other")
+	create("config", f.name, "other")
+	plan := f.Plan()
+	for _, address := range []string{f.address(), "workload_docker_config.it"} {
+		f.expect("drift of "+address, strings.Join(plan.Change(address).Attributes(), " "), "data labels")
+	}
+}

@@ -1,0 +1,80 @@
+package docker
+
+import (
+	"context"
+
+	"github.com/docker/docker/api/types/filters"
+	"github.com/docker/docker/api/types/swarm"
+)
+
+// sealedVersion is one secret or config object. A secret's spec has room for all that a config's holds.
+type sealedVersion = swarm.Secret
+
+// sealedStore hides that Swarm has the same API twice, for secrets and for configs.
+type sealedStore struct {
+	list   func(context.Context, filters.Args) ([]sealedVersion, error)
+	create func(context.Context, swarm.SecretSpec) (id string, err error)
+	update func(context.Context, sealedVersion) error
+	remove func(ctx context.Context, id string) error
+	// references returns the places in which a container names objects of this kind.
+	references func(*swarm.ContainerSpec) []sealedReference
+}
+
+type sealedReference struct{ id, name *string }
+
+// Secrets manages a Swarm's secrets.
+func Secrets(e *Engine) Rotating[SwarmSecret] { return Rotating[SwarmSecret]{e, secretStore(e)} }
+
+// Configs manages a Swarm's configs.
+func Configs(e *Engine) Rotating[SwarmConfig] { return Rotating[SwarmConfig]{e, configStore(e)} }
+
+func secretStore(e *Engine) sealedStore {
+	return sealedStore{
+		list: func(ctx context.Context, by filters.Args) ([]sealedVersion, error) {
+			return e.client.SecretList(ctx, swarm.SecretListOptions{Filters: by})
+		},
+		create: func(ctx context.Context, spec swarm.SecretSpec) (string, error) {
+			created, err := e.client.SecretCreate(ctx, spec)
+			return created.ID, err
+		},
+		update: func(ctx context.Context, v sealedVersion) error {
+			return e.client.SecretUpdate(ctx, v.ID, v.Version, v.Spec)
+		},
+		remove: func(ctx context.Context, id string) error { return e.client.SecretRemove(ctx, id) },
+		references: func(spec *swarm.ContainerSpec) (all []sealedReference) {
+			for _, secret := range spec.Secrets {
+				all = append(all, sealedReference{&secret.SecretID, &secret.SecretName})
+			}
+			return all
+		},
+	}
+}
+
+func configStore(e *Engine) sealedStore {
+	asConfig := func(spec swarm.SecretSpec) swarm.ConfigSpec {
+		return swarm.ConfigSpec{Annotations: spec.Annotations, Data: spec.Data, Templating: spec.Templating}
+	}
+	return sealedStore{
+		list: func(ctx context.Context, by filters.Args) (all []sealedVersion, err error) {
+			configs, err := e.client.ConfigList(ctx, swarm.ConfigListOptions{Filters: by})
+			for _, c := range configs {
+				all = append(all, sealedVersion{ID: c.ID, Meta: c.Meta, Spec: swarm.SecretSpec{Annotations: c.Spec.Annotations, Data: c.Spec.Data, Templating: c.Spec.Templating}})
+			}
+			return all, err
+		},
+		create: func(ctx context.Context, spec swarm.SecretSpec) (string, error) {
+			created, err := e.client.ConfigCreate(ctx, asConfig(spec))
+			return created.ID, err
+		},
+		update: func(ctx context.Context, v sealedVersion) error {
+			return e.client.ConfigUpdate(ctx, v.ID, v.Version, asConfig(v.Spec))
+		},
+		remove: func(ctx context.Context, id string) error { return e.client.ConfigRemove(ctx, id) },
+		references: func(spec *swarm.ContainerSpec) (all []sealedReference) {
+			for _, config := range spec.Configs {
+				all = append(all, sealedReference{&config.ConfigID, &config.ConfigName})
+			}
+			return all
+		},
+	}
+}
