@@ -22,6 +22,12 @@ func (f *fixture) publish(name, version string) (id string) {
 	return id
 }
 
+// tags leaves out the images that a tag has moved away from.
+func (f *fixture) tags() string {
+	f.t.Helper()
+	return strings.Join(f.listed("images", `{{if ne .Tag "<none>"}}{{.Repository}}:{{.Tag}}{{end}}`), " ")
+}
+
 func (f *fixture) imageID(name string) string {
 	f.t.Helper()
 	return f.docker("image", "inspect", "--format", "{{.Id}}", name)
@@ -55,7 +61,7 @@ func TestAnImageIsPulledInPlaceAndItsContainerFollows(t *testing.T) {
 
 	f.docker("tag", renamed, f.name+":other")
 	f.Destroy()
-	f.expect("tags left", strings.Join(f.listed("images", "{{.Repository}}:{{.Tag}}"), " "), f.name+":other")
+	f.expect("tags left", f.tags(), f.name+":other")
 }
 
 func TestAnImageIsRebuiltWhenWhatItIsBuiltFromChanges(t *testing.T) {
@@ -107,8 +113,8 @@ func TestAnImageIsRebuiltWhenWhatItIsBuiltFromChanges(t *testing.T) {
 		t.Fatal(err)
 	}
 	f.expectMentions(f.RunFails("plan"), "The build cannot read its context")
-	f.Destroy()
-	f.expect("tags left", strings.Join(f.listed("images", "{{.Repository}}:{{.Tag}}"), " "), "")
+	f.Apply("-destroy", "-refresh=false")
+	f.expect("tags left", f.tags(), "")
 }
 
 func TestAnImageImportsComesBackAndCanBeKept(t *testing.T) {

@@ -50,6 +50,6 @@ func TestADriftedVolumeIsNotErasedButCanBeDestroyed(t *testing.T) {
 	}).host))
 	f.expectMentions(f.RunFails("plan"), "Cannot read Docker volume")
 	f.connect()
-	f.Destroy()
+	f.Apply("-destroy", "-refresh=false")
 	f.expectNoneLeft("volume")
 }

@@ -55,6 +55,9 @@ func (f *Folder) Write(config string) { f.t.Helper(); f.WriteFile("main.tf", con
 // WriteFile replaces a file in the folder.
 func (f *Folder) WriteFile(name, content string) {
 	f.t.Helper()
+	if err := os.MkdirAll(filepath.Dir(f.Path(name)), 0o755); err != nil {
+		f.t.Fatal(err)
+	}
 	if err := os.WriteFile(f.Path(name), []byte(content), 0o600); err != nil {
 		f.t.Fatal(err)
 	}

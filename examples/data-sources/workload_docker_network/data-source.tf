@@ -1,0 +1,7 @@
+data "workload_docker_network" "bridge" {
+  name = "bridge"
+}
+
+output "gateway" {
+  value = data.workload_docker_network.bridge.gateways[0]
+}

@@ -1,0 +1,6 @@
+import {
+  to = workload_docker_config.site
+  identity = {
+    name = "site"
+  }
+}

@@ -1,0 +1,6 @@
+import {
+  to = workload_docker_image.app
+  identity = {
+    name = "shop/app:dev"
+  }
+}

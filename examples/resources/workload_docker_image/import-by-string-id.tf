@@ -1,0 +1,4 @@
+import {
+  to = workload_docker_image.app
+  id = "shop/app:dev"
+}

@@ -1,0 +1,6 @@
+import {
+  to = workload_docker_network.backend
+  identity = {
+    name = "backend"
+  }
+}

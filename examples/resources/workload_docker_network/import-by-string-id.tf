@@ -1,0 +1,4 @@
+import {
+  to = workload_docker_network.backend
+  id = "backend"
+}

@@ -1,0 +1,4 @@
+import {
+  to = workload_docker_secret.db_password
+  id = "db_password"
+}

@@ -1,0 +1,6 @@
+import {
+  to = workload_docker_volume.data
+  identity = {
+    name = "data"
+  }
+}

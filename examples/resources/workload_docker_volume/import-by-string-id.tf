@@ -1,0 +1,4 @@
+import {
+  to = workload_docker_volume.data
+  id = "data"
+}

@@ -1,0 +1,1 @@
+terraform import workload_docker_volume.data data
