@@ -1,9 +1,8 @@
 package nomad
 
 import (
-	"cmp"
 	"regexp"
-	"strings"
+	"slices"
 	"time"
 
 	"terraform-provider-workload/core"
@@ -12,6 +11,8 @@ import (
 // Nomad's own defaults for a service job.
 var defaultRestart = core.RestartPolicy{Attempts: core.Some(2), Delay: core.Some(15 * time.Second), Window: 30 * time.Minute}
 
+var defaultCSI = CSI{AccessMode: "single-node-writer", AttachmentMode: "file-system"}
+
 // unreadableID matches the job IDs that register but whose URL then names
 // something else: a sub-route of the job, or a path that gets cleaned.
 var unreadableID = regexp.MustCompile(`(^|/)\.{0,2}(/|$)|/(action|actions|allocations|deployment|deployments|dispatch|dispatch/payload|` +
@@ -19,7 +20,7 @@ var unreadableID = regexp.MustCompile(`(^|/)\.{0,2}(/|$)|/(action|actions|alloca
 
 // Abilities describes a Nomad job.
 func Abilities() *core.Abilities {
-	return &core.Abilities{
+	a := &core.Abilities{
 		Noun: "Nomad job",
 		Effects: map[core.Field]core.Effect{
 			core.FieldImage: core.Restart, core.FieldPull: core.Restart,
@@ -30,12 +31,34 @@ func Abilities() *core.Abilities {
 			// Nomad would update the policy in place, but a running task keeps the one that it started with.
 			core.FieldRestart: core.Restart,
 			// An unpublished port is reached through a bridge network, which takes new allocations.
-			core.FieldHealth: core.Live, core.FieldHealthPort: core.Restart,
+			core.FieldHealth: core.Live, core.FieldHealthPort: core.Restart, core.FieldHealthCommand: core.Live,
+
+			core.FieldUser: core.Restart, core.FieldWorkingDir: core.Restart, core.FieldHostname: core.Restart, core.FieldHosts: core.Restart,
+			core.FieldSecretEnv: core.Restart, core.FieldSecretEnvWO: core.Restart, core.FieldSecretEnvVersion: core.Restart,
+			core.FieldTriggers: core.Restart, core.FieldFile: core.Restart, core.FieldStop: core.Restart,
+			core.FieldDNS: core.Restart, core.FieldLogging: core.Restart, core.FieldSecurity: core.Restart, "security.privileged": core.Restart,
+			core.FieldMount: core.Restart, "mount.propagation": core.Restart, "mount.no_copy": core.Restart, "mount.labels": core.Restart,
+			"mount.driver": core.Restart, "mount.driver_options": core.Restart, "mount.size": core.Restart, "mount.permissions": core.Restart,
+			core.FieldNetwork: core.Restart, "network.ipv4_address": core.Restart, "network.ipv6_address": core.Restart, "network.mac_address": core.Restart,
+			// Nomad moves only the allocations whose nodes no longer suit, which a plan cannot know.
+			core.FieldConstraint: core.Restart,
+			// The server refuses a job another type until it is purged.
+			core.FieldMode: core.Replace,
+
+			"nomad": core.Restart, fieldRegion: core.Replace, fieldPurge: core.StateOnly, fieldPriority: core.Live,
+			fieldService: core.Live, fieldCanaries: core.Live, fieldManualPromotion: core.Live, fieldSchedule: core.Live,
 		},
+		PresenceReplaces: []core.Field{fieldCron},
+		AdjustDefaults:   adjustDefaults,
 		Defaults: core.Workload{
 			Namespace: "default",
 			Resources: core.Resources{CPUs: core.Core / 10, Memory: 300 * core.MiB},
 			Restart:   defaultRestart,
+			Stop:      core.Stop{Timeout: core.Some(5 * time.Second)},
+			Settings: &Settings{
+				Region: globalRegion, Datacenters: []string{"*"}, NodePool: "default", Priority: 50, Driver: dockerDriver,
+				Schedule: Schedule{TimeZone: "UTC"}, CSI: defaultCSI,
+			},
 		},
 		Names:      core.NameRule{Pattern: regexp.MustCompile(`^[^ \x00]+$`), Description: "any text without a space"},
 		Namespaces: core.NameRule{Pattern: regexp.MustCompile(`^[a-zA-Z0-9-]{1,128}$`), Description: `up to 128 letters, digits and "-"`},
@@ -43,42 +66,30 @@ func Abilities() *core.Abilities {
 		PullPolicies:      []core.PullPolicy{core.PullMissing, core.PullAlways},
 		Protocols:         []core.Protocol{core.TCP, core.UDP},
 		RestartConditions: []core.RestartCondition{core.RestartAlways, core.RestartOnFailure, core.RestartUnlessStopped, core.RestartNever},
+		Modes:             []core.Mode{core.Replicated, core.Global, core.Job, core.GlobalJob},
+		MountTypes:        []core.MountType{core.VolumeMount, core.BindMount, core.TmpfsMount, hostMount, csiMount},
+		Operators:         operators,
 
 		MinMemory: 10 * core.MiB, MemoryStep: core.MiB, TimeStep: time.Second,
 		ReservesMemoryLimit: true,
 		SharedPortNumbers:   true,
 		Placeholders:        []string{"${", "%{"},
-		Check:               check,
+		MaxFileSize:         500 << 10,
+		// Nomad expands variables in a task's environment, and has no escape for that.
+		EnvEscape:     core.Escape{Open: "${"},
+		ImageOptional: true,
+		RerunsJobs:    true,
 	}
+	a.Check = func(w core.Workload, unknown core.Unknowns) core.Problems {
+		return validate(w, a.Canonical(w), unknown)
+	}
+	return a
 }
 
-func check(w core.Workload, unknown core.Unknowns) (problems core.Problems) {
-	if w.Name != "" && unreadableID.MatchString(w.Name) {
-		problems.Add(core.FieldName, `Nomad would register %q but could never read or delete it, as its URL names something else. Change the last part, and leave no part empty, "." or "..".`, w.Name)
-	}
-	if !unknown.Has(core.FieldRestart) && w.Restart.Condition != core.RestartNever {
-		checkRestart(w.Restart, &problems)
-	}
-	startsFirst := w.Rollout.Order == core.StartFirst || w.Rollout.Order == "" && !w.HasFixedHostPort() && !unknown.Has(core.FieldOrder, core.FieldPort)
-	if w.Rollout.Parallelism == core.Some(0) && startsFirst {
-		problems.Add(core.FieldParallelism, `Nomad exchanges all allocations at once only with order = "stop-first". Set that, or give the number of replicas here.`)
-	}
-	for i, health := range w.Health {
-		if strings.Contains(health.HTTP, escapedPlaceholder) {
-			problems.AddAt(core.FieldHealth, i, `Write "$${" in place of %q in the path; it is sent encoded.`, escapedPlaceholder)
-		}
-	}
-	return problems
-}
-
-func checkRestart(policy core.RestartPolicy, problems *core.Problems) {
-	const minWindow = 5 * time.Second
-	attempts, delay := policy.Attempts.Or(defaultRestart.Attempts.Value), policy.Delay.Or(defaultRestart.Delay.Value)
-	if policy.Condition == core.RestartOnFailure && attempts == 0 {
-		problems.Add(core.FieldAttempts, `On Nomad, 0 means no restart. Give a number, or use the condition "never" or "always".`)
-	}
-	if window := cmp.Or(policy.Window, defaultRestart.Window); window < minWindow || window.Seconds() < float64(attempts)*delay.Seconds() {
-		problems.Add(core.FieldWindow, "Nomad needs a window of at least %s that fits %d attempts, %s apart, and this one is %s. Lengthen it.",
-			minWindow, attempts, core.FormatDuration(delay), core.FormatDuration(window))
+func adjustDefaults(w core.Workload, defaults *core.Workload) {
+	settings := defaults.Settings.(*Settings)
+	settings.Group, settings.Task = labelFor(w.Name), labelFor(w.Name)
+	if w.Mode.IsGlobal() || slices.ContainsFunc(settingsOf(w).Volumes, isWritableVolume) {
+		defaults.Rollout.Order = core.StopFirst
 	}
 }

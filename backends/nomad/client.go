@@ -1,4 +1,4 @@
-// Package nomad runs each workload as a Nomad service job with one group and one Docker task.
+// Package nomad runs each workload as a Nomad job with one group and one task.
 package nomad
 
 import (
@@ -22,6 +22,15 @@ const DefaultMHzPerCPU = 1000
 type Config struct {
 	Address, Token, Region string
 	MHzPerCPU              int64
+	Headers                map[string]string
+	// TLS takes the place of all TLS variables.
+	TLS *TLS
+}
+
+// TLS is the provider's nomad.tls block. Certificates and the key are PEM text.
+type TLS struct {
+	CA, Cert, Key, ServerName string
+	SkipVerify                bool
 }
 
 // Jobs is a connection to one Nomad cluster.
@@ -31,6 +40,9 @@ type Jobs struct {
 	// watchers holds a token for each blocking query under way.
 	watchers chan struct{}
 	translator
+
+	// region is set on a copy that inRegion made.
+	region string
 }
 
 // Connect fills in unset settings as the nomad CLI does. It sends no request.
@@ -40,6 +52,16 @@ func Connect(settings Config) (*Jobs, error) {
 	config.Namespace = ""
 	config.SecretID = cmp.Or(settings.Token, config.SecretID)
 	config.Region = cmp.Or(settings.Region, config.Region)
+	config.Headers = http.Header{}
+	for name, value := range settings.Headers {
+		config.Headers.Set(name, value)
+	}
+	if tls := settings.TLS; tls != nil {
+		config.TLSConfig = &api.TLSConfig{
+			CACertPEM: []byte(tls.CA), ClientCertPEM: []byte(tls.Cert), ClientKeyPEM: []byte(tls.Key),
+			TLSServerName: tls.ServerName, Insecure: tls.SkipVerify,
+		}
+	}
 
 	source := "the default, as neither nomad.address nor NOMAD_ADDR is set"
 	if settings.Address != "" {
@@ -50,6 +72,9 @@ func Connect(settings Config) (*Jobs, error) {
 	location, address, err := core.ParseAddress("Nomad", config.Address, source, "http", "https", "unix")
 	if err != nil {
 		return nil, err
+	}
+	if settings.TLS != nil && location.Scheme != "https" {
+		return nil, fmt.Errorf("cannot use %s: with a tls block, it must start with https://", address)
 	}
 	config.Address = strings.TrimSuffix(location.String(), "/")
 	if config.HttpClient, err = newHTTPClient(location, config.TLSConfig); err != nil {
@@ -62,7 +87,20 @@ func Connect(settings Config) (*Jobs, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot use %s: %w", address, err)
 	}
-	return &Jobs{client, address, make(chan struct{}, maxWatchers), translator{mhzPerCPU: cmp.Or(settings.MHzPerCPU, DefaultMHzPerCPU)}}, nil
+	return &Jobs{
+		client: client, address: address, watchers: make(chan struct{}, maxWatchers),
+		translator: translator{mhzPerCPU: cmp.Or(settings.MHzPerCPU, DefaultMHzPerCPU)},
+	}, nil
+}
+
+// inRegion returns a copy that shares the connections, and sends every request to a job's own region if it names one.
+func (j *Jobs) inRegion(region string) *Jobs {
+	scoped := *j
+	if region != "" && region != globalRegion {
+		scoped.client, scoped.region = new(*j.client), region
+		scoped.client.SetRegion(region)
+	}
+	return &scoped
 }
 
 func query(ctx context.Context, namespace string) *api.QueryOptions {

@@ -28,7 +28,7 @@ func (r *rollout) failures(allocation *api.AllocationListStub, group *api.TaskGr
 		case api.TaskKilling, api.TaskRestartSignal:
 			told = true
 			if reason := event.Details["restart_reason"]; strings.HasPrefix(reason, "healthcheck:") {
-				failure.Reason, failure.Final = core.CheckFailure(healthOf(modelledChecks(group)), cmp.Or(r.checkOutput, reason)), true
+				failure.Reason, failure.Final = core.CheckFailure(healthOf(group), cmp.Or(r.checkOutput, reason)), true
 			} else if event.FailsTask {
 				// That is how a template that cannot be rendered ends its task.
 				failure.Reason, failure.Final = core.StartFailure(event.DisplayMessage), true

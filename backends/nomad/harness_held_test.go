@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/nomad/api"
 
@@ -16,8 +15,8 @@ import (
 type dockerConfig struct {
 	Image, Command          string
 	Entrypoint, Args, Ports []string
-	ForcePull               bool     `json:"force_pull"`
-	SearchDomains           []string `json:"dns_search_domains"`
+	ForcePull               bool `json:"force_pull"`
+	Labels                  []struct{ Unmodelled string }
 }
 
 // heldJob relies on the server, which fills in every policy of a job that it stores.
@@ -33,6 +32,10 @@ func heldJob(job *api.Job) (*conformance.Held, error) {
 	if config.Command != "" {
 		config.Args = slices.Insert(config.Args, 0, config.Command)
 	}
+	var unmodelled string
+	for _, labels := range config.Labels {
+		unmodelled += labels.Unmodelled
+	}
 	resources := task.Resources
 	return &conformance.Held{
 		Version: fmt.Sprint(*job.JobModifyIndex), Replicas: *group.Count,
@@ -43,7 +46,7 @@ func heldJob(job *api.Job) (*conformance.Held, error) {
 			Memory: int64(max(*resources.MemoryMB, *resources.MemoryMaxMB)) * mebibyte, MemoryReserved: int64(*resources.MemoryMB) * mebibyte,
 		},
 		Restart: heldRestart(task.RestartPolicy, group.ReschedulePolicy), Rollout: heldRollout(group.Update),
-		Unmodelled: strings.Join(config.SearchDomains, " "),
+		Unmodelled: unmodelled,
 	}, nil
 }
 

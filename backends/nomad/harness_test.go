@@ -42,9 +42,10 @@ func (h harness) Traits() conformance.Traits {
 			// An agent without ACLs accepts any token.
 			Credentials: map[string]string{"token": conformance.Secret},
 		},
-		Lacks:    []string{"port.host_ip", "port.mode", "health.command", "resources.cpus_reserved"},
-		Unstored: []string{"port.protocol"},
-		InPlace:  []string{"health", "rollout"},
+		Lacks:                 []string{"port.host_ip", "port.mode", "resources.cpus_reserved"},
+		Unstored:              []string{"port.protocol"},
+		InPlace:               []string{"health", "rollout"},
+		CommandChecksNeedMore: true,
 		// While another job hands a fixed port to its successor, Nomad gives that
 		// as its reason for passing over the node, and never revises it.
 		NoRoom: "memory|port collision",
@@ -79,6 +80,10 @@ func (h harness) Inspect(ctx context.Context, id conformance.ID) (*conformance.H
 		}
 	}
 	slices.Sort(held.Instances)
+	// A destroy leaves the stopped job, with its history, to Nomad's garbage collector.
+	if *job.Stop && job.Meta["terraform.workload.destroyed"] != "" && len(held.Instances) == 0 {
+		return nil, err
+	}
 	return held, err
 }
 
@@ -94,7 +99,7 @@ func (h harness) DeleteNamespace(ctx context.Context, name string) error {
 
 func (h harness) Create(ctx context.Context, name string, foreign conformance.Foreign) error {
 	task := &api.Task{Name: "server", Driver: "docker", Env: foreign.Env, Config: map[string]any{
-		"image": foreign.Image, "ports": []string{"80"}, "dns_search_domains": []string{foreign.Unmodelled},
+		"image": foreign.Image, "ports": []string{"80"}, "labels": []map[string]string{{"unmodelled": foreign.Unmodelled}},
 	}}
 	job := &api.Job{ID: &name, TaskGroups: []*api.TaskGroup{{
 		Name: new("frontend"), Tasks: []*api.Task{task},

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -148,7 +149,8 @@ func TestAnImportedJobKeepsItsServiceAndTemplateThroughARenamedPort(t *testing.T
 		}
 	}`)
 	f.importAs(f.id.Name)
-	f.WriteFile(clitest.GeneratedFile, strings.NewReplacer(`"http"`, `"web"`, `"/"`, `"/index.html"`).Replace(f.ReadFile(clitest.GeneratedFile)))
+	f.WriteFile(clitest.GeneratedFile, strings.NewReplacer(`"/"`, `"/index.html"`).Replace(
+		regexp.MustCompile(`((name|port) +=) "http"`).ReplaceAllString(f.ReadFile(clitest.GeneratedFile), `$1 "web"`)))
 	f.Apply()
 	f.ExpectEmptyPlan()
 
@@ -165,7 +167,7 @@ func TestImportRefusesAJobWithTwoTasks(t *testing.T) {
 	const task = "{\ndriver = \"docker\"\nconfig { image = \"IMAGE\" }\n}\n"
 	f.register("group \"g\" {\ncount = 0\ntask \"a\" " + task + "task \"b\" " + task + "}")
 	f.configure()
-	if output := f.RunFails("import", address, f.id.Name); !strings.Contains(output, "more than one group or task") {
+	if output := f.RunFails("import", address, f.id.Name); !strings.Contains(output, "more than one group or task (workload_nomad_jobspec") {
 		t.Error(output)
 	}
 }

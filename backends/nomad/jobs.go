@@ -25,17 +25,46 @@ func (j *Jobs) allocations(ctx context.Context, id core.ID) ([]*api.AllocationLi
 	return allocations, j.classify(err)
 }
 
+// For implements core.Scoped.
+func (j *Jobs) For(written core.Workload) core.Backend {
+	return j.inRegion(settingsOf(written).Region)
+}
+
 // Read implements core.Backend.
 func (j *Jobs) Read(ctx context.Context, id core.ID) (*core.Observed, error) {
 	job, err := j.find(ctx, id)
 	if err != nil {
 		return nil, err
 	}
+	if wasDestroyed(job) {
+		return nil, core.Classify(core.ErrNotFound, errors.New("the job has been destroyed"))
+	}
 	observed := j.observe(job)
-	if len(core.PublishedPorts(observed.Workload.Ports)) > 0 {
+	observed.Workload.Settings.(*Settings).Region = j.region
+	if runsToCompletion(job) && !launchesChildren(job) {
+		// A job that has run is not stopped, whatever has been done to it since.
+		observed.Completed, err = j.hasRun(ctx, id, job)
+		observed.Stopped = observed.Stopped && !observed.Completed
+	}
+	if err == nil && len(core.PublishedPorts(observed.Workload.Ports)) > 0 {
 		observed.Listeners, err = j.listeners(ctx, id)
 	}
 	return observed, err
+}
+
+// hasRun reports whether the newest allocations of a batch job have all completed.
+func (j *Jobs) hasRun(ctx context.Context, id core.ID, job *api.Job) (bool, error) {
+	allocations, err := j.allocations(ctx, id)
+	if len(allocations) == 0 || slices.ContainsFunc(allocations, isAlive) {
+		return false, err
+	}
+	completed := 0
+	for _, allocation := range allocations {
+		if allocation.JobVersion == allocations[0].JobVersion && hasCompleted(allocation) {
+			completed++
+		}
+	}
+	return completed >= core.ValueOf(job.TaskGroups[0].Count), err
 }
 
 // listeners reads each running allocation, as a job's list of them leaves the ports out.
@@ -124,7 +153,9 @@ func (j *Jobs) register(ctx context.Context, id core.ID, job, previous *api.Job)
 }
 
 // Delete implements core.Backend.
-func (j *Jobs) Delete(ctx context.Context, w core.Workload) error { return j.stop(ctx, w.ID(), true) }
+func (j *Jobs) Delete(ctx context.Context, w core.Workload) error {
+	return j.stop(ctx, w.ID(), settingsOf(w).PurgeOnDestroy)
+}
 
 // Undo registers the previous job again, rather than rely on auto_revert: that goes to
 // the last stable version, which may be older, and only at the progress deadline.

@@ -10,29 +10,36 @@ import (
 )
 
 // writeRestart uses both of Nomad's policies: restart works on one node, and reschedule moves on to the next.
-func writeRestart(group *api.TaskGroup, policy core.RestartPolicy) {
+func writeRestart(job *api.Job, policy core.RestartPolicy) {
+	group := job.TaskGroups[0]
 	task := group.Tasks[0]
 	restart := core.ValueOf(cmp.Or(task.RestartPolicy, group.RestartPolicy))
 	restart.Attempts = new(policy.Attempts.Value)
 	restart.Delay = new(policy.Delay.Or(defaultRestart.Delay.Value))
 	restart.Interval = new(cmp.Or(policy.Window, defaultRestart.Window))
 	switch {
+	// A job on every node has no other node to move to.
+	case runsOnEveryNode(job) && policy.Condition == core.RestartAlways:
+		restart.Mode = new(api.RestartPolicyModeDelay)
+	case runsOnEveryNode(job):
+		restart.Mode = new(api.RestartPolicyModeFail)
 	case policy.Condition != core.RestartAlways:
 		restart.Mode = new(api.RestartPolicyModeFail)
 		group.ReschedulePolicy = &api.ReschedulePolicy{Attempts: new(0), Unlimited: new(false)}
-	case !keepsRunning(restart, group):
+	case !keepsRunning(restart, job):
 		group.ReschedulePolicy = nil // The default is to reschedule without limit.
 	}
 	group.RestartPolicy, task.RestartPolicy = &restart, new(restart)
 }
 
-func keepsRunning(restart api.RestartPolicy, group *api.TaskGroup) bool {
-	reschedule := group.ReschedulePolicy
-	return core.ValueOf(restart.Mode) == api.RestartPolicyModeDelay ||
-		reschedule == nil || core.ValueOf(reschedule.Unlimited) || core.ValueOf(reschedule.Attempts) > 0
+func keepsRunning(restart api.RestartPolicy, job *api.Job) bool {
+	reschedule := job.TaskGroups[0].ReschedulePolicy
+	reschedules := reschedule == nil || core.ValueOf(reschedule.Unlimited) || core.ValueOf(reschedule.Attempts) > 0
+	return !runsToCompletion(job) && (core.ValueOf(restart.Mode) == api.RestartPolicyModeDelay || reschedules && !runsOnEveryNode(job))
 }
 
-func restartOf(group *api.TaskGroup) core.RestartPolicy {
+func restartOf(job *api.Job) core.RestartPolicy {
+	group := job.TaskGroups[0]
 	restart := core.ValueOf(cmp.Or(group.Tasks[0].RestartPolicy, group.RestartPolicy))
 	policy := core.RestartPolicy{
 		Condition: core.RestartNever,
@@ -40,7 +47,7 @@ func restartOf(group *api.TaskGroup) core.RestartPolicy {
 		Delay:     core.Some(core.ValueOf(restart.Delay)),
 		Window:    core.ValueOf(restart.Interval),
 	}
-	if keepsRunning(restart, group) {
+	if keepsRunning(restart, job) {
 		policy.Condition = core.RestartAlways
 	} else if policy.Attempts.Value > 0 {
 		policy.Condition = core.RestartOnFailure
@@ -48,18 +55,15 @@ func restartOf(group *api.TaskGroup) core.RestartPolicy {
 	return policy
 }
 
-// writeUpdate starts first by way of canaries that promote themselves.
-func writeUpdate(update *api.UpdateStrategy, rollout core.Rollout, changes core.Changes) {
+// writeUpdate starts first by way of canaries.
+func writeUpdate(update *api.UpdateStrategy, w core.Workload) {
+	rollout, settings := w.Rollout, settingsOf(w)
 	update.MaxParallel = new(rollout.Parallelism.Value)
 	update.MinHealthyTime = new(rollout.MinHealthyTime.Value)
 	update.AutoRevert = new(rollout.Rollback.Value)
-	// Canaries that someone promotes by hand stay so.
-	manual := core.ValueOf(update.Canary) > 0 && !core.ValueOf(update.AutoPromote)
-	if changes.Has(core.FieldOrder) || changes.Has(core.FieldParallelism) && !manual {
-		update.Canary, update.AutoPromote = new(0), new(rollout.Order == core.StartFirst)
-		if *update.AutoPromote {
-			update.Canary = new(rollout.Parallelism.Value)
-		}
+	update.Canary, update.AutoPromote = new(0), new(false)
+	if rollout.Order == core.StartFirst {
+		update.Canary, update.AutoPromote = new(cmp.Or(settings.Canaries, rollout.Parallelism.Value)), new(!settings.ManualPromotion)
 	}
 	// Nomad needs each deadline to be longer than the one before, and by default spaces them like this.
 	const deadlineStep = 5 * time.Minute
@@ -67,17 +71,19 @@ func writeUpdate(update *api.UpdateStrategy, rollout core.Rollout, changes core.
 		update.HealthyDeadline = new(*update.MinHealthyTime + deadlineStep)
 		update.ProgressDeadline = new(max(core.ValueOf(update.ProgressDeadline), *update.HealthyDeadline+deadlineStep))
 	}
+	if w.Stop.Timeout.Value > cmp.Or(core.ValueOf(update.ProgressDeadline), 2*deadlineStep) {
+		update.ProgressDeadline = new(w.Stop.Timeout.Value + deadlineStep)
+	}
 }
 
-func rolloutOf(update api.UpdateStrategy) core.Rollout {
-	rollout := core.Rollout{
+func readUpdate(update api.UpdateStrategy, w *core.Workload, settings *Settings) {
+	w.Rollout = core.Rollout{
 		Parallelism:    core.Some(core.ValueOf(update.MaxParallel)),
 		Order:          core.StopFirst,
 		MinHealthyTime: core.Some(core.ValueOf(update.MinHealthyTime)),
 		Rollback:       core.Some(core.ValueOf(update.AutoRevert)),
 	}
-	if core.ValueOf(update.Canary) > 0 {
-		rollout.Order = core.StartFirst
+	if settings.Canaries = core.ValueOf(update.Canary); settings.Canaries > 0 {
+		w.Rollout.Order, settings.ManualPromotion = core.StartFirst, !core.ValueOf(update.AutoPromote)
 	}
-	return rollout
 }

@@ -37,7 +37,7 @@ func kinds() []kind {
 		},
 		{
 			typeName:    typeName + "_nomad_job",
-			description: "A Nomad service job with one group and one Docker task.",
+			description: "A Nomad job with one group and one task.",
 			abilities:   nomad.Abilities,
 			backend:     func(c *connections) (core.Backend, error) { return c.nomad() },
 		},

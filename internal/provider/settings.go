@@ -10,7 +10,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
-	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-workload/backends/docker"
 	"terraform-provider-workload/backends/marathon"
@@ -30,16 +29,7 @@ func settingsSchema() schema.Schema {
 		MarkdownDescription: "Runs containers on Docker, Swarm, Nomad and Marathon from one workload body.",
 		Blocks: map[string]schema.Block{
 			"docker": dockerSettingsSchema(),
-			"nomad": schema.SingleNestedBlock{
-				MarkdownDescription: "The Nomad cluster. TLS follows `NOMAD_CACERT`, `NOMAD_CLIENT_CERT` and the nomad CLI's other variables. `NOMAD_NAMESPACE` is never read.",
-				Attributes: map[string]schema.Attribute{
-					"address": textSetting("The agent's URL. Defaults to `NOMAD_ADDR`, then `http://127.0.0.1:4646`."),
-					"token":   secretSetting("An ACL token. Defaults to `NOMAD_TOKEN`."),
-					"region":  textSetting("Defaults to `NOMAD_REGION`, then the agent's own."),
-					"mhz_per_cpu": schema.Int64Attribute{Optional: true,
-						MarkdownDescription: fmt.Sprintf("The MHz that one of a job's `cpus` stands for. Defaults to `%d`, which is also the least.", nomad.DefaultMHzPerCPU)},
-				},
-			},
+			"nomad":  nomadSettingsSchema(),
 			"marathon": schema.SingleNestedBlock{
 				MarkdownDescription: "The Marathon cluster.",
 				Attributes: map[string]schema.Attribute{
@@ -64,12 +54,7 @@ func readSettings(ctx context.Context, config tfsdk.Config, diags *diag.Diagnost
 	dockerConfig := readDockerSettings(dockerBlock)
 
 	nomadBlock := readBlock(ctx, config, "nomad", diags)
-	nomadConfig := nomad.Config{Address: nomadBlock.address("address"), Token: nomadBlock.text("token"), Region: nomadBlock.text("region")}
-	if mhz, _ := nomadBlock.value.Attributes()["mhz_per_cpu"].(types.Int64); !mhz.IsNull() && !mhz.IsUnknown() {
-		if nomadConfig.MHzPerCPU = mhz.ValueInt64(); nomadConfig.MHzPerCPU < nomad.DefaultMHzPerCPU {
-			nomadBlock.refuse("mhz_per_cpu", fmt.Sprintf("It must be %d or more, so that every value of cpus has its own number of MHz.", nomad.DefaultMHzPerCPU))
-		}
-	}
+	nomadConfig := readNomadSettings(nomadBlock)
 
 	marathonBlock := readBlock(ctx, config, "marathon", diags)
 	marathonConfig := marathon.Config{URL: marathonBlock.address("url"), Username: marathonBlock.text("username"), Password: marathonBlock.text("password")}
