@@ -13,10 +13,7 @@ import (
 type Backend interface {
 	// Read never writes. It returns ErrNotFound only on the orchestrator's own word.
 	Read(ctx context.Context, id ID) (*Observed, error)
-	// Resolve turns the backend's own form of reference into an ID, or returns ErrNotFound.
-	Resolve(ctx context.Context, reference string) (ID, error)
-	// Namespaces lists the namespaces that hold a workload of this name.
-	Namespaces(ctx context.Context, name string) ([]string, error)
+	Finder
 
 	// Create returns ErrExists, and touches nothing, when the name is taken.
 	// With any other error, a Deployment means that the object exists all the same.
@@ -34,6 +31,14 @@ type Backend interface {
 type Scoped interface {
 	// For returns the backend to use for a workload as written. An import, which has none yet, does without.
 	For(written Workload) Backend
+}
+
+// Finder helps an import whose reference is no ID that exists.
+type Finder interface {
+	// Resolve turns the backend's own form of reference into an ID, or returns ErrNotFound.
+	Resolve(ctx context.Context, reference string) (ID, error)
+	// Namespaces lists the namespaces that hold a workload of this name.
+	Namespaces(ctx context.Context, name string) ([]string, error)
 }
 
 // Deployment is a write on its way to running.

@@ -13,25 +13,29 @@ func (l Lifecycle) Import(ctx context.Context, reference string) (Workload, Outp
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
 
-	id := l.Abilities.ParseID(reference)
-	live, err := (*Observed)(nil), ErrNotFound
-	if len(l.Abilities.validateID(id, nil)) == 0 {
-		live, err = l.read(ctx, id)
+	live, err := findByReference(ctx, l.Abilities, l.Backend, reference, l.read)
+	if err != nil {
+		return Workload{}, Outputs{}, err
+	}
+	w := l.Abilities.Adopted(live)
+	return w, l.outputs(w, live), RefuseImport(live.Unsupported)
+}
+
+func findByReference[T any](ctx context.Context, a *Abilities, finder Finder, reference string, read func(context.Context, ID) (T, error)) (live T, err error) {
+	id := a.ParseID(reference)
+	if err = ErrNotFound; len(a.validateID(id, nil)) == 0 {
+		live, err = read(ctx, id)
 	}
 	if errors.Is(err, ErrNotFound) {
 		var resolved ID
-		if resolved, err = l.Backend.Resolve(ctx, reference); err == nil {
-			live, err = l.read(ctx, resolved)
+		if resolved, err = finder.Resolve(ctx, reference); err == nil {
+			live, err = read(ctx, resolved)
 		}
 	}
 	if errors.Is(err, ErrNotFound) {
-		return Workload{}, Outputs{}, l.miss(ctx, reference, id)
-	} else if err != nil {
-		return Workload{}, Outputs{}, err
+		err = a.miss(ctx, finder, reference, id)
 	}
-
-	w := l.Abilities.Adopted(live)
-	return w, l.outputs(w, live), RefuseImport(live.Unsupported)
+	return live, err
 }
 
 // RefuseImport returns an error that names the settings, or nil if there are none.
@@ -43,14 +47,14 @@ func RefuseImport(settings []string) error {
 }
 
 // miss says where else the name exists.
-func (l Lifecycle) miss(ctx context.Context, reference string, id ID) error {
-	message := fmt.Sprintf("there is no %s %q. The ID is NAME or NAME@NAMESPACE", l.Abilities.Noun, reference)
+func (a *Abilities) miss(ctx context.Context, finder Finder, reference string, id ID) error {
+	message := fmt.Sprintf("there is no %s %q. The ID is NAME or NAME@NAMESPACE", a.Noun, reference)
 	// The hint is a courtesy: credentials that cannot list still get the miss itself.
-	namespaces, _ := l.Backend.Namespaces(ctx, id.Name)
+	namespaces, _ := finder.Namespaces(ctx, id.Name)
 	slices.Sort(namespaces)
 	var others []string
 	for _, namespace := range slices.Compact(namespaces) {
-		others = append(others, l.Abilities.FormatID(ID{Name: id.Name, Namespace: namespace}))
+		others = append(others, a.FormatID(ID{Name: id.Name, Namespace: namespace}))
 	}
 	if len(others) > 0 {
 		message += ".\n\nThe name exists in other namespaces, under these IDs:\n" + bullets(others)

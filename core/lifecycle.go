@@ -114,11 +114,15 @@ func (l Lifecycle) Refresh(ctx context.Context, written Workload, record Record)
 
 // Delete removes a workload, and succeeds when it is already gone.
 func (l Lifecycle) Delete(ctx context.Context, written Workload) error {
-	ctx, cancel := withTimeout(ctx, "delete", cmp.Or(written.Timeouts.Delete, DefaultDeleteTimeout))
-	defer cancel()
-	_, err := retryConflicts(ctx, func() (struct{}, error) {
-		return struct{}{}, l.scopedTo(written).Backend.Delete(ctx, l.Abilities.Canonical(written))
+	return deleteWithin(ctx, written.Timeouts, func(ctx context.Context) error {
+		return l.scopedTo(written).Backend.Delete(ctx, l.Abilities.Canonical(written))
 	})
+}
+
+func deleteWithin(ctx context.Context, timeouts Timeouts, remove func(context.Context) error) error {
+	ctx, cancel := withTimeout(ctx, "delete", cmp.Or(timeouts.Delete, DefaultDeleteTimeout))
+	defer cancel()
+	_, err := retryConflicts(ctx, func() (struct{}, error) { return struct{}{}, remove(ctx) })
 	if errors.Is(err, ErrNotFound) {
 		return nil
 	}

@@ -9,7 +9,7 @@ import (
 func (l Lifecycle) Describe(ctx context.Context, id ID) (Workload, Outputs, error) {
 	live, err := l.read(ctx, id)
 	if errors.Is(err, ErrNotFound) {
-		err = l.miss(ctx, l.Abilities.FormatID(id), id)
+		err = l.Abilities.miss(ctx, l.Backend, l.Abilities.FormatID(id), id)
 	}
 	if err != nil {
 		return Workload{}, Outputs{}, err

@@ -35,13 +35,12 @@ func RollOut(ctx context.Context, steps []RolloutStep, hidden []string) error {
 			continue
 		}
 
-		restoring := Workload{Rollout: Rollout{Rollback: Some(true)}}
 		err = fmt.Errorf("%s did not take the new version: %w", step.Subject, explainEnd(ctx, err))
 		if deployment != nil {
-			_, err = Lifecycle{}.undo(ctx, restoring, deployment, err, secrets)
+			_, err = undo(ctx, deployment, "", err, secrets)
 		}
 		for i, earlier := range slices.Backward(made) {
-			_, err = Lifecycle{}.undo(ctx, restoring, earlier, fmt.Errorf("%w\n\nThe update of %s has to be undone too", err, subjects[i]), secrets)
+			_, err = undo(ctx, earlier, "", fmt.Errorf("%w\n\nThe update of %s has to be undone too", err, subjects[i]), secrets)
 		}
 		// The kind of a workload's failure says nothing about the object, so it is dropped.
 		return errors.New(secrets.redact(err.Error()))

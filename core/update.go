@@ -83,7 +83,7 @@ func (l Lifecycle) update(ctx context.Context, prior Workload, record Record, wr
 	if err == nil {
 		return l.keep(ctx, w, deployment, record, next)
 	}
-	restored, err := l.undo(ctx, w, deployment, explainEnd(ctx, err), watch.secrets)
+	restored, err := undo(ctx, deployment, whyNoRollback(w.Rollout.Rollback.Value, w.Mode.IsJob()), explainEnd(ctx, err), watch.secrets)
 	if restored {
 		return unchanged, err
 	}
@@ -138,18 +138,25 @@ func (l Lifecycle) keep(ctx context.Context, w Workload, deployment Deployment, 
 	return Outcome{outputs, after}, err
 }
 
+// whyNoRollback is empty when a failed update is to be undone.
+func whyNoRollback(rollback, job bool) string {
+	switch {
+	case job:
+		return "a job is never rolled back"
+	case !rollback:
+		return "rollout.rollback is false"
+	}
+	return ""
+}
+
 // undo restores the previous version if it should and can, and adds what happened to the failure.
-func (l Lifecycle) undo(ctx context.Context, w Workload, deployment Deployment, failure error, hidden secrets) (restored bool, err error) {
+func undo(ctx context.Context, deployment Deployment, whyNot string, failure error, hidden secrets) (restored bool, err error) {
 	interrupted := errors.Is(context.Cause(ctx), ErrInterrupted)
 	ctx, cancel := context.WithTimeoutCause(context.WithoutCancel(ctx), restoreTimeout, fmt.Errorf("timed out after %s", FormatDuration(restoreTimeout)))
 	defer cancel()
 
-	if !w.Rollout.Rollback.Value || w.Mode.IsJob() {
-		reason := "rollout.rollback is false"
-		if w.Mode.IsJob() {
-			reason = "a job is never rolled back"
-		}
-		failure = fmt.Errorf("%w\n\nThe new version was left in place, as %s. The next apply tries it again", failure, reason)
+	if whyNot != "" {
+		failure = fmt.Errorf("%w\n\nThe new version was left in place, as %s. The next apply tries it again", failure, whyNot)
 		return false, errors.Join(failure, deployment.Keep(ctx))
 	}
 	previous, err := retryConflicts(ctx, func() (Deployment, error) { return deployment.Undo(ctx) })

@@ -54,7 +54,7 @@ func (p *workloadProvider) Resources(context.Context) (constructors []func() res
 	for _, r := range p.resources {
 		constructors = append(constructors, func() resource.Resource { return r })
 	}
-	for _, r := range p.objects() {
+	for _, r := range append(p.objects(), p.documents()...) {
 		constructors = append(constructors, func() resource.Resource { return r })
 	}
 	return constructors

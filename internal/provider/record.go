@@ -10,7 +10,7 @@ import (
 	"terraform-provider-workload/core"
 )
 
-// recordKey holds a core.Record in private state, unless the record is empty.
+// recordKey holds a core.Record or a core.DocumentRecord in private state, unless the record is empty.
 const recordKey = "record"
 
 // privateState is the framework's type, which it does not export.
@@ -19,7 +19,7 @@ type privateState interface {
 	SetKey(ctx context.Context, key string, value []byte) diag.Diagnostics
 }
 
-func decodeRecord(text []byte) (record core.Record, err error) {
+func decodeRecord[R any](text []byte) (record R, err error) {
 	if len(text) > 0 {
 		err = json.Unmarshal(text, &record)
 	}
@@ -27,18 +27,22 @@ func decodeRecord(text []byte) (record core.Record, err error) {
 }
 
 func readRecord(ctx context.Context, private privateState, diags *diag.Diagnostics) core.Record {
+	return readRecordOf[core.Record](ctx, private, diags)
+}
+
+func readRecordOf[R any](ctx context.Context, private privateState, diags *diag.Diagnostics) R {
 	text, problems := private.GetKey(ctx, recordKey)
 	diags.Append(problems...)
-	record, err := decodeRecord(text)
+	record, err := decodeRecord[R](text)
 	if err != nil {
 		diags.AddError("Cannot read the resource's private state", prose(err))
 	}
 	return record
 }
 
-func writeRecord(ctx context.Context, private privateState, record core.Record, diags *diag.Diagnostics) {
+func writeRecord[R any](ctx context.Context, private privateState, record R, diags *diag.Diagnostics) {
 	var text []byte
-	if !reflect.DeepEqual(record, core.Record{}) {
+	if !reflect.ValueOf(record).IsZero() {
 		text, _ = json.Marshal(record) // Flags and strings always encode.
 	}
 	diags.Append(private.SetKey(ctx, recordKey, text)...)
@@ -53,6 +57,6 @@ func onlyRecord(private []byte) (core.Record, bool) {
 	if json.Unmarshal(private, &keys) != nil || len(keys) != 1 || keys[recordKey] == nil {
 		return core.Record{}, false
 	}
-	record, err := decodeRecord(keys[recordKey])
+	record, err := decodeRecord[core.Record](keys[recordKey])
 	return record, err == nil
 }

@@ -99,6 +99,8 @@ func (n node) attribute() schema.Attribute {
 			Required: required, Optional: optional, Computed: computed, Sensitive: sensitive, WriteOnly: writeOnly}
 	}
 	switch {
+	case n.typ.Is(tftypes.DynamicPseudoType):
+		return schema.DynamicAttribute{MarkdownDescription: n.description, Required: required, Optional: optional}
 	case n.typ.Is(tftypes.Number):
 		return schema.NumberAttribute{MarkdownDescription: n.description, Required: required, Optional: optional, Computed: computed}
 	case n.typ.Is(tftypes.Bool):

@@ -1,0 +1,71 @@
+package nomad
+
+import (
+	"regexp"
+
+	"terraform-provider-workload/core"
+)
+
+// The shapes of a group's and a task's fields start with these.
+const (
+	inGroup = `TaskGroups\.`
+	inTask  = inGroup + `Tasks\.`
+)
+
+// JobspecFormat describes jobspecs.
+func JobspecFormat() *core.DocumentFormat {
+	return &core.DocumentFormat{
+		Attribute:   "jobspec",
+		Description: "The job, in HCL or in the API's JSON. In HCL, `file()`, `filebase64()` and `fileexists()` read from `base_dir`.",
+		Instances:   "allocations",
+		Naming:      Abilities(),
+		Rules:       jobRules(),
+		Expand: func(d core.Document) string {
+			return readHCL(core.DocumentInput{Source: d.Source, Variables: d.Variables, Secrets: d.SecretVariables, BaseDir: core.Some(d.BaseDir)}).expanded
+		},
+	}
+}
+
+// bookkeeping names the members of a stored job that no jobspec sets.
+const bookkeeping = `Status|StatusDescription|Stable|Version|VersionTag|SubmitTime|CreateIndex|ModifyIndex|JobModifyIndex|NomadTokenID`
+
+func jobRules() core.FieldRules {
+	filled := func(member, value string, at ...string) core.Filled {
+		return core.Filled{At: core.MatchPaths(at...), Member: member, Value: regexp.MustCompile("^(?:" + value + ")$")}
+	}
+	const service = inGroup + `(Tasks\.)?Services`
+	return core.FieldRules{
+		Ignored: core.MatchPaths(bookkeeping, `ID|Namespace|Region|ConsulToken|VaultToken`,
+			// The groups' copies of these are the ones in force.
+			`Migrate|Reschedule|Update\.(HealthCheck|MinHealthyTime|HealthyDeadline|ProgressDeadline|AutoRevert|AutoPromote|Canary)`,
+			`(TaskGroups\.)?Meta\.`+regexp.QuoteMeta(core.ReservedLabelPrefix)+`.*`,
+			inGroup+`(Scaling|Tasks\.ScalingPolicies)\.(ID|Namespace|Target\.(Namespace|Job|Group|Task)|CreateIndex|ModifyIndex)`,
+			service+`\.Namespace`, inTask+`Services(\.Checks)?\.TaskName`, inTask+`Identity\.(Name|Audience)`, inTask+`LogConfig\.Enabled`),
+		Filled: []core.Filled{
+			filled("", `\*`, `Datacenters`),
+			filled("", `default`, `NodePool`, `.*Ports\.HostNetwork`, service+`\.Cluster`),
+			filled("", `optional`, `ParameterizedJob\.Payload`),
+			filled("", `service: ".*" check`, service+`\.Checks\.Name`),
+			filled("LTarget", `\$\{attr\.(os\.signals|nomad\.(service_discovery|version|bridge\..*)|plugins\.cni\.version\..*|(consul|vault)(\..*)?\.version|consul(\..*)?\.grpc)\}`, inGroup+`(Tasks\.)?Constraints`),
+			filled("Kind", `connect-.*`, inGroup+`Tasks`),
+			filled("Label", `connect-.*`, inGroup+`Networks\.DynamicPorts`),
+			filled("Name", `(consul-service|consul|vault)_.*`, inTask+`Identities`, service+`\.Identity`),
+		},
+		Literal:   core.MatchPaths(inGroup+`Count`, `.*\b(Env|Meta|Config)\..*`),
+		Marked:    core.MatchPaths(`Periodic|ParameterizedJob`, `.*\.SidecarService`),
+		Unordered: core.MatchPaths(`Datacenters`, `(.*\.)?(Constraints|Affinities|Spreads|SpreadTarget|Checks|Tags|CanaryTags|MetaRequired|MetaOptional)`),
+		Keys: map[string]string{
+			"TaskGroups": "Name", "Tasks": "Name", "Services": "Name", "Identities": "Name", "Actions": "Name",
+			"DynamicPorts": "Label", "ReservedPorts": "Label", "Templates": "DestPath", "VolumeMounts": "Destination",
+		},
+		Ceded: map[string]string{"Count": "Scaling.Enabled"},
+		Shown: core.MatchPaths(`Name|NodePool|Datacenters|Periodic\..*|ParameterizedJob\..*`, inTask+`(Driver|User|KillSignal|Config\.(image|ports|network_mode))`,
+			inGroup+`(Tasks\.)?Name`, `(.*\.)?(Constraints|Affinities|Spreads|Networks|Volumes|VolumeMounts|Update|Migrate|RestartPolicy|ReschedulePolicy|Lifecycle)\..*`,
+			service+`(\.Checks)?\.(Name|Type|Provider|PortLabel|AddressMode|OnUpdate)`, inTask+`Templates\.(DestPath|ChangeMode|ChangeSignal|Perms|LeftDelim|RightDelim)`),
+		Restarts: core.MatchPaths(`Meta\..*|NodePool`, givenUp, inGroup+`(Name|(Meta|Networks|EphemeralDisk|Volumes|Consul|Services\.Connect)\..*)`,
+			inTask+`(Name|Driver|User|LogConfig\.Disabled|RestartPolicy\.RenderTemplates)`,
+			inTask+`(Config|Env|Meta|Artifacts|Templates|Vault|Consul|Secrets|Resources|VolumeMounts|CSIPluginConfig|Identity|Identities)\..*`),
+		Replaces: core.MatchPaths(`Type|Periodic|ParameterizedJob`),
+		Stopped:  "Stop",
+	}
+}

@@ -1,0 +1,209 @@
+package nomad
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/nomad/api"
+
+	"terraform-provider-workload/core"
+)
+
+// Parse implements core.DocumentBackend.
+func (j Jobspecs) Parse(ctx context.Context, input core.DocumentInput) (*core.ParsedDocument, error) {
+	source := readHCL(input)
+	var text []byte
+	var err error
+	if isJSON(source.expanded) {
+		source.declared = map[string]bool{}
+		text, err = unwrapJob(source.expanded)
+	} else {
+		text, err = j.parseHCL(ctx, source, input)
+	}
+	if err != nil {
+		return nil, err
+	}
+	parsed, err := documentOf(text, input.Namespace)
+	if err != nil {
+		return nil, err
+	}
+	parsed.Unrepeatable = source.unrepeatable
+	parsed.Source = core.StoredSource{Text: source.expanded, Variables: input.Variables, SecretNames: slices.Sorted(maps.Keys(input.Secrets))}
+	for _, name := range append(slices.Sorted(maps.Keys(input.Variables)), parsed.Source.SecretNames...) {
+		if source.declared != nil && !source.declared[name] {
+			parsed.Warnings = append(parsed.Warnings, fmt.Sprintf("The jobspec declares no variable %q, so its value is not used.", name))
+		}
+	}
+	return parsed, nil
+}
+
+func isJSON(source string) bool { return strings.HasPrefix(strings.TrimSpace(source), "{") }
+
+// variablesText is a var file in JSON, in which text is never a template.
+func variablesText(variables core.Variables, secrets map[string]string) string {
+	all := make(map[string]any, len(variables)+len(secrets))
+	maps.Copy(all, variables)
+	for name, value := range secrets {
+		all[name] = value
+	}
+	text, _ := json.MarshalIndent(all, "", "  ") // They were decoded from JSON.
+	return string(text)
+}
+
+var parserPosition = regexp.MustCompile(`input\.hcl:(\d+),[\d,-]+`)
+
+func (j Jobspecs) parseHCL(ctx context.Context, source hclSource, input core.DocumentInput) ([]byte, error) {
+	var text json.RawMessage
+	request := api.JobsParseRequest{JobHCL: source.expanded, Variables: variablesText(input.Variables, input.Secrets)}
+	// The namespace only says where the token's right to parse is looked up.
+	_, err := j.client.Raw().Write("/v1/jobs/parse", request, &text, write(ctx, cmp.Or(input.Namespace, source.namespace, api.DefaultNamespace)))
+	reply, answered := errors.AsType[api.UnexpectedResponseError](err)
+	switch {
+	case !answered || reply.StatusCode() != http.StatusBadRequest:
+		return text, j.classify(err)
+	case strings.Contains(reply.Body(), "filesystem function disabled") && len(source.fileErrors) > 0:
+		return nil, errors.Join(source.fileErrors...)
+	}
+	message := strings.TrimPrefix(strings.TrimSpace(reply.Body()), "Failed to parse job: ")
+	message = strings.ReplaceAll(parserPosition.ReplaceAllString(message, "line $1"), "<nil>: ", "")
+	if strings.Contains(message, "Unset variable") {
+		message += "\n\nSet it in variables, secret_variables or secret_variables_wo."
+	}
+	return nil, errors.New(message)
+}
+
+// unwrapJob takes a job either bare or as `nomad job inspect` prints it.
+func unwrapJob(source string) ([]byte, error) {
+	var typed struct {
+		*api.Job
+		Wrapped *api.Job `json:"Job"`
+	}
+	err := json.Unmarshal([]byte(source), &typed)
+	line := func(offset int64) int { return 1 + strings.Count(source[:max(0, offset-1)], "\n") }
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return nil, fmt.Errorf("line %d: it is not valid JSON: %w", line(syntax.Offset), err)
+	} else if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		kind, _, _ := strings.Cut(mismatch.Value, " ")
+		return nil, fmt.Errorf("line %d: %s cannot be this %s; Nomad's API takes %s there", line(mismatch.Offset), mismatch.Field, kind, mismatch.Type)
+	} else if err != nil || typed.Wrapped == nil {
+		return []byte(source), err
+	}
+	var wrapper struct{ Job json.RawMessage }
+	err = json.Unmarshal([]byte(source), &wrapper)
+	return wrapper.Job, err
+}
+
+func decodeTree(text []byte) (tree core.Tree, err error) {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.UseNumber()
+	err = decoder.Decode(&tree)
+	return tree, err
+}
+
+// decodeAs reads a tree, or anything else that encodes as JSON, as the library's type.
+func decodeAs[T any](document any) (typed T, err error) {
+	text, err := json.Marshal(document)
+	if err == nil {
+		err = json.Unmarshal(text, &typed)
+	}
+	return typed, err
+}
+
+// documentOf checks a job's identity, and fills in its defaults.
+func documentOf(text []byte, namespace string) (*core.ParsedDocument, error) {
+	var job api.Job
+	if err := json.Unmarshal(text, &job); err != nil {
+		return nil, err
+	}
+	id := core.ID{Name: cmp.Or(core.ValueOf(job.ID), core.ValueOf(job.Name)), Namespace: cmp.Or(core.ValueOf(job.Namespace), namespace, api.DefaultNamespace)}
+	switch {
+	case id.Name == "" || len(job.TaskGroups) == 0:
+		return nil, errors.New("A job needs an ID and at least one group. In JSON, that is ID and TaskGroups, as `nomad job run -output` prints them.") //nolint:staticcheck,revive // It is shown as it is.
+	case namespace != "" && namespace != id.Namespace:
+		return nil, fmt.Errorf("namespace is %q, but the jobspec says %q. Remove one of them", namespace, id.Namespace)
+	}
+	if problems := Abilities().Validate(core.Workload{Name: id.Name, Namespace: id.Namespace, Image: "none"}, nil); len(problems) > 0 {
+		return nil, errors.New(problems[0].Message)
+	}
+
+	parsed := &core.ParsedDocument{ID: id, Job: runsToCompletion(&job) && !launchesChildren(&job)}
+	// To Nomad, "global" stands for whichever region is asked.
+	if region := core.ValueOf(job.Region); region != api.GlobalRegion {
+		parsed.Region = region
+	}
+	job.ID, job.Namespace = &id.Name, &id.Namespace
+	err := canonicalize(&job)
+	if err == nil {
+		parsed.Tree, err = treeOf(&job, text)
+	}
+	return parsed, err
+}
+
+// canonicalize does what the server would, as far as the library can.
+func canonicalize(job *api.Job) (err error) {
+	defer func() {
+		// The library trusts a job to come from Nomad's parser.
+		if recover() != nil {
+			err = errors.New("the job is incomplete: a list holds a null, or a block lacks a required member")
+		}
+	}()
+	job.Canonicalize()
+	for _, group := range job.TaskGroups {
+		base := *job.Name + "-" + *group.Name
+		nameServices(group.Services, "${JOB}", *job.Name, "${TASKGROUP}", *group.Name, "${TASK}", "group", "${BASE}", base+"-group")
+		for _, task := range group.Tasks {
+			nameServices(task.Services, "${JOB}", *job.Name, "${TASKGROUP}", *group.Name, "${TASK}", task.Name, "${BASE}", base+"-"+task.Name)
+		}
+	}
+	return nil
+}
+
+func nameServices(services []*api.Service, placeholders ...string) {
+	for _, service := range services {
+		service.Name = strings.NewReplacer(placeholders...).Replace(service.Name)
+	}
+}
+
+// treeOf returns a typed job together with whatever in its original text is newer than the library.
+func treeOf(job *api.Job, original []byte) (core.Tree, error) {
+	text, err := json.Marshal(job)
+	if err != nil {
+		return nil, err
+	}
+	tree, err := decodeTree(text)
+	untyped, originalErr := decodeTree(original)
+	addUnknown(tree, untyped)
+	return tree, errors.Join(err, originalErr)
+}
+
+func addUnknown(typed, original any) {
+	switch typed := typed.(type) {
+	case core.Tree:
+		members, _ := original.(core.Tree)
+		known := slices.Collect(maps.Keys(typed))
+		for name, member := range members {
+			// JSON's names are matched without case.
+			if _, exact := typed[name]; exact {
+				addUnknown(typed[name], member)
+			} else if at := slices.IndexFunc(known, func(other string) bool { return strings.EqualFold(name, other) }); at >= 0 {
+				addUnknown(typed[known[at]], member)
+			} else {
+				typed[name] = member
+			}
+		}
+	case []any:
+		elements, _ := original.([]any)
+		for i := range min(len(typed), len(elements)) {
+			addUnknown(typed[i], elements[i])
+		}
+	}
+}

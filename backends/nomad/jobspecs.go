@@ -1,0 +1,185 @@
+package nomad
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/nomad/api"
+
+	"terraform-provider-workload/core"
+)
+
+// Jobspecs runs any job, and keeps it an untyped document so that nothing newer than the client library is lost.
+type Jobspecs struct{ *Jobs }
+
+// In implements core.DocumentBackend.
+func (j Jobspecs) In(region string) core.DocumentBackend {
+	if region == "" {
+		return j
+	}
+	jobs, client := *j.Jobs, *j.client
+	client.SetRegion(region)
+	jobs.client = &client
+	return Jobspecs{&jobs}
+}
+
+func (j Jobspecs) fetch(ctx context.Context, id core.ID) (*api.Job, core.Tree, error) {
+	var text json.RawMessage
+	if _, err := j.client.Raw().Query(jobPath(id), &text, query(ctx, id.Namespace)); err != nil {
+		return nil, nil, j.classify(err)
+	}
+	var job api.Job
+	tree, err := decodeTree(text)
+	if err != nil || json.Unmarshal(text, &job) != nil || job.ID == nil || len(job.TaskGroups) == 0 {
+		return nil, nil, j.address.Answered(errors.New("the reply does not describe a job"))
+	}
+	return &job, tree, nil
+}
+
+// Read implements core.DocumentBackend.
+func (j Jobspecs) Read(ctx context.Context, id core.ID) (*core.StoredDocument, error) {
+	job, tree, err := j.fetch(ctx, id)
+	if err != nil {
+		return nil, err
+	} else if wasDestroyed(job) {
+		return nil, core.ErrNotFound
+	}
+	stored := &core.StoredDocument{ID: id, Region: core.ValueOf(job.Region), Tree: tree, Generation: fmt.Sprint(core.ValueOf(job.CreateIndex), attemptOf(job))}
+	if runsToCompletion(job) && !launchesChildren(job) && core.ValueOf(job.Status) == statusDead {
+		progress, err := j.follow(id, job).Progress(ctx)
+		stored.Completed = progress.Completed > 0 && progress.Completed >= progress.Wanted
+		return stored, err
+	}
+	if !core.ValueOf(job.Stop) && core.ValueOf(job.Type) == api.JobTypeService && core.ValueOf(job.Status) == statusDead &&
+		slices.ContainsFunc(job.TaskGroups, func(g *api.TaskGroup) bool { return core.ValueOf(g.Count) > 0 }) {
+		tree[givenUp] = true
+	}
+	return stored, nil
+}
+
+// givenUp is no member of Nomad's. It shows as drift that a service's allocations have all failed for good.
+const givenUp = "GivenUp"
+
+func attemptOf(job *api.Job) string {
+	for _, group := range job.TaskGroups {
+		if attempt := group.Meta[core.AttemptLabel]; attempt != "" {
+			return attempt
+		}
+	}
+	return ""
+}
+
+// Write implements core.DocumentBackend.
+func (j Jobspecs) Write(ctx context.Context, w core.DocumentWrite) (core.Deployment, error) {
+	submission := submissionOf(w.Source)
+	if w.Previous == nil {
+		if err := j.purgeDestroyed(ctx, w.ID); err != nil {
+			return nil, err
+		}
+		return j.submit(ctx, w.ID, w.Tree, submission, &api.Job{})
+	}
+	live, err := decodeAs[*api.Job](w.Previous.Tree)
+	if err != nil {
+		return nil, err
+	}
+	attempt := attemptOf(live)
+	if w.Restart || w.Previous.Tree[givenUp] == true {
+		attempt = rand.Text()
+	}
+	for _, group := range groupsOf(w.Tree) {
+		noteAttempt(group, attempt)
+	}
+	return j.submit(ctx, w.ID, w.Tree, submission, live)
+}
+
+// Restore implements core.DocumentBackend.
+func (j Jobspecs) Restore(ctx context.Context, earlier, current *core.StoredDocument) (core.Deployment, error) {
+	live, err := decodeAs[*api.Job](current.Tree)
+	if err != nil {
+		return nil, err
+	}
+	delete(earlier.Tree, givenUp)
+	return j.submit(ctx, earlier.ID, earlier.Tree, j.storedSubmission(ctx, earlier), live)
+}
+
+func groupsOf(job core.Tree) (groups []core.Tree) {
+	list, _ := job["TaskGroups"].([]any)
+	for _, element := range list {
+		if group, isObject := element.(core.Tree); isObject {
+			groups = append(groups, group)
+		}
+	}
+	return groups
+}
+
+// noteAttempt uses the group's meta, a change of which takes new allocations.
+func noteAttempt(group core.Tree, attempt string) {
+	if attempt != "" {
+		meta, _ := group["Meta"].(core.Tree)
+		noted := core.Tree{}
+		maps.Copy(noted, meta)
+		noted[core.AttemptLabel], group["Meta"] = attempt, noted
+	}
+}
+
+// keepScaledCounts works group by group, which Nomad's own PreserveCounts cannot.
+func keepScaledCounts(job core.Tree, live *api.Job) error {
+	for _, group := range groupsOf(job) {
+		wanted, err := decodeAs[api.TaskGroup](group)
+		if err != nil {
+			return err
+		}
+		if held, scaling := live.LookupTaskGroup(core.ValueOf(wanted.Name)), core.ValueOf(wanted.Scaling); held != nil && core.ValueOf(scaling.Enabled) {
+			group["Count"] = min(max(int64(core.ValueOf(held.Count)), core.ValueOf(scaling.Min)), core.ValueOf(scaling.Max))
+		}
+	}
+	return nil
+}
+
+// submit registers a job, provided that the server still holds live, or nothing if that is empty.
+func (j Jobspecs) submit(ctx context.Context, id core.ID, job core.Tree, submission *api.JobSubmission, live *api.Job) (core.Deployment, error) {
+	if err := keepScaledCounts(job, live); err != nil {
+		return nil, err
+	}
+	ctx, cancel := core.Uninterrupted(ctx)
+	defer cancel()
+	request := map[string]any{"Job": job, "Submission": submission, "EnforceIndex": true, "JobModifyIndex": core.ValueOf(live.JobModifyIndex)}
+	if _, err := j.client.Raw().Write("/v1/jobs", request, nil, write(ctx, id.Namespace)); err != nil {
+		return nil, j.classify(err)
+	}
+	// The reply's index is not the stored one when the server saw no change, so the job is read back.
+	stored, _, err := j.fetch(ctx, id)
+	return j.follow(id, stored), err
+}
+
+// Delete implements core.DocumentBackend.
+func (j Jobspecs) Delete(ctx context.Context, last core.Document, id core.ID) error {
+	return j.stop(ctx, id, last.PurgeOnDestroy.Or(true))
+}
+
+// Preview implements core.DocumentBackend with a dry run of the scheduler. That needs the right to submit,
+// and a namespace and a node pool that may not be made until apply, so most refusals say nothing of the job.
+func (j Jobspecs) Preview(ctx context.Context, parsed *core.ParsedDocument) (warnings []string) {
+	if live, _, err := j.fetch(ctx, parsed.ID); err == nil {
+		_ = keepScaledCounts(parsed.Tree, live) // It was encoded from the same types.
+	}
+	var plan api.JobPlanResponse
+	_, err := j.client.Raw().Write(jobPath(parsed.ID)+"/plan", map[string]any{"Job": parsed.Tree}, &plan, write(ctx, parsed.ID.Namespace))
+	if reply, answered := errors.AsType[api.UnexpectedResponseError](err); answered && strings.Contains(reply.Body(), "occurred:") && !strings.Contains(reply.Body(), "nonexistent") {
+		return []string{"Nomad would refuse it: " + strings.TrimSpace(reply.Body())}
+	}
+	for _, group := range slices.Sorted(maps.Keys(plan.FailedTGAllocs)) {
+		blocked := &api.Evaluation{Status: api.EvalStatusBlocked, FailedTGAllocs: map[string]*api.AllocationMetric{group: plan.FailedTGAllocs[group]}}
+		warnings = append(warnings, fmt.Sprintf("As the cluster is now, the group %q cannot be placed: %s.", group, unplaced([]*api.Evaluation{blocked})))
+	}
+	if plan.Warnings != "" {
+		warnings = append(warnings, "Nomad warns: "+strings.TrimSpace(plan.Warnings))
+	}
+	return warnings
+}

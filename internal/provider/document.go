@@ -1,0 +1,178 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"terraform-provider-workload/backends/nomad"
+	"terraform-provider-workload/core"
+	"terraform-provider-workload/internal/provider/body"
+)
+
+// documents lists the resources that take an orchestrator's own format.
+func (p *workloadProvider) documents() []resource.Resource {
+	return []resource.Resource{
+		newDocument(p, "_nomad_jobspec", "Any Nomad job, from a jobspec in HCL or in the API's JSON.", nomad.JobspecFormat,
+			func(c *connections) (core.DocumentBackend, error) {
+				jobs, err := c.nomad()
+				return nomad.Jobspecs{Jobs: jobs}, err
+			}),
+	}
+}
+
+// documentResource is the one lifecycle behind every native format.
+type documentResource struct {
+	diagnostics
+	description string
+	format      func() *core.DocumentFormat
+	model       func() body.Model[core.Document]
+	backend     func(*connections) (core.DocumentBackend, error)
+	connections *atomic.Pointer[connections]
+	// refreshed has, as its keys, the salts of the instances that were read and not yet planned.
+	refreshed *sync.Map
+}
+
+var (
+	_ resource.ResourceWithValidateConfig = (*documentResource)(nil)
+	_ resource.ResourceWithModifyPlan     = (*documentResource)(nil)
+	_ resource.ResourceWithImportState    = (*documentResource)(nil)
+	_ resource.ResourceWithIdentity       = (*documentResource)(nil)
+)
+
+func newDocument(p *workloadProvider, suffix, description string, format func() *core.DocumentFormat, backend func(*connections) (core.DocumentBackend, error)) *documentResource {
+	format = sync.OnceValue(format)
+	words := diagnostics{typeName + suffix, func() string { return format().Naming.Noun }, func(id core.ID) string { return format().Naming.FormatID(id) }}
+	model := sync.OnceValue(func() body.Model[core.Document] { return body.NewDocumentModel(format()) })
+	return &documentResource{words, description, format, model, backend, &p.connections, &sync.Map{}}
+}
+
+func (r *documentResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
+	resp.TypeName = r.resourceType
+	// A source that is unknown at plan can turn out to name another workload.
+	resp.ResourceBehavior.MutableIdentity = true
+}
+
+func (r *documentResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	resp.Schema = r.model().Schema()
+	resp.Schema.MarkdownDescription = r.description
+}
+
+func (r *documentResource) IdentitySchema(_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse) {
+	resp.IdentitySchema = identitySchema("workload", true)
+}
+
+func (r *documentResource) lifecycle() (core.DocumentLifecycle, error) {
+	connections := r.connections.Load()
+	if connections == nil {
+		return core.DocumentLifecycle{}, errNotConfigured
+	}
+	backend, err := r.backend(connections)
+	return core.DocumentLifecycle{Format: r.format(), Backend: backend}, err
+}
+
+func (r *documentResource) idOf(d core.Document) core.ID { return r.format().Naming.ParseID(d.ID) }
+
+func (r *documentResource) writeDiag(operation string, subject core.ID, err error) diag.Diagnostic {
+	switch {
+	case subject.Name == "":
+		return diag.NewErrorDiagnostic("Cannot "+operation+" the "+r.noun(), prose(err))
+	case errors.Is(err, core.ErrExists):
+		return r.existsDiag(subject)
+	}
+	return r.failureDiag(operation, subject, err)
+}
+
+func (r *documentResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	written, _ := r.model().Decode(req.Config.Raw)
+	lifecycle, err := r.lifecycle()
+	var outcome core.DocumentOutcome
+	if err == nil {
+		outcome, err = lifecycle.Create(ctx, written)
+	}
+	// State that comes with an error is saved as tainted. Whoever untaints it has accepted it as it is.
+	if outcome.Record.Unsettled = false; outcome.Document.ID != "" {
+		resp.State.Raw, resp.Identity.Raw = r.model().Encode(outcome.Document, req.Plan.Raw), identityValue(outcome.Subject, true)
+		writeRecord(ctx, resp.Private, outcome.Record, &resp.Diagnostics)
+	}
+	if err != nil {
+		resp.Diagnostics.Append(r.writeDiag("create", outcome.Subject, err))
+	}
+}
+
+func (r *documentResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	last, _ := r.model().Decode(req.State.Raw)
+	record := readRecordOf[core.DocumentRecord](ctx, req.Private, &resp.Diagnostics)
+	// The framework demands an identity even of a resource that is gone.
+	resp.Identity.Raw = identityValue(r.idOf(last), true)
+	lifecycle, err := r.lifecycle()
+	var outcome core.DocumentOutcome
+	if err == nil {
+		outcome, err = lifecycle.Refresh(ctx, last, record)
+	}
+	switch {
+	case err == nil:
+		resp.State.Raw = r.model().Encode(outcome.Document, req.State.Raw)
+		writeRecord(ctx, resp.Private, outcome.Record, &resp.Diagnostics)
+		r.refreshed.Store(record.Salt, nil)
+	case errors.Is(err, core.ErrNotFound):
+		resp.State.RemoveResource(ctx)
+	case errors.Is(err, errSettingsUnknown):
+		resp.Diagnostics.Append(r.notRefreshedDiag(r.idOf(last), err))
+	default:
+		resp.Diagnostics.Append(r.failureDiag("read", r.idOf(last), err))
+	}
+}
+
+func (r *documentResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	prior, _ := r.model().Decode(req.State.Raw)
+	written, _ := r.model().Decode(req.Config.Raw)
+	outcome := core.DocumentOutcome{Document: prior, Record: readRecordOf[core.DocumentRecord](ctx, req.Private, &resp.Diagnostics), Subject: r.idOf(prior)}
+	lifecycle, err := r.lifecycle()
+	if err == nil {
+		outcome, err = lifecycle.Update(ctx, prior, outcome.Record, written)
+	}
+	spelling := req.State.Raw
+	if err == nil {
+		planned, _ := r.model().Decode(req.Plan.Raw)
+		spelling, outcome.Document.Revision = req.Plan.Raw, cmp.Or(planned.Revision, outcome.Document.Revision)
+	} else {
+		resp.Diagnostics.Append(r.writeDiag("update", outcome.Subject, err))
+	}
+	resp.State.Raw, resp.Identity.Raw = r.model().Encode(outcome.Document, spelling), identityValue(r.idOf(outcome.Document), true)
+	writeRecord(ctx, resp.Private, outcome.Record, &resp.Diagnostics)
+}
+
+func (r *documentResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	last, _ := r.model().Decode(req.State.Raw)
+	if last.KeepOnDestroy {
+		return
+	}
+	lifecycle, err := r.lifecycle()
+	if err == nil {
+		err = lifecycle.Delete(ctx, last, readRecordOf[core.DocumentRecord](ctx, req.Private, &resp.Diagnostics))
+	}
+	if err != nil {
+		resp.Diagnostics.Append(r.failureDiag("delete", r.idOf(last), err))
+	}
+}
+
+func (r *documentResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+	reference := importReference(req, r.formatID)
+	lifecycle, err := r.lifecycle()
+	var outcome core.DocumentOutcome
+	if err == nil {
+		outcome, err = lifecycle.Import(ctx, reference)
+	}
+	if err != nil {
+		resp.Diagnostics.Append(r.failureDiag("import", r.format().Naming.ParseID(reference), err))
+		return
+	}
+	resp.State.Raw, resp.Identity.Raw = r.model().Encode(outcome.Document, resp.State.Raw), identityValue(outcome.Subject, true)
+	writeRecord(ctx, resp.Private, outcome.Record, &resp.Diagnostics)
+}
