@@ -26,6 +26,9 @@ func (c Containers) inspect(ctx context.Context, reference string) (container.In
 	if held.NetworkSettings == nil {
 		held.NetworkSettings = &container.NetworkSettings{}
 	}
+	if err == nil && fromPodman(held) {
+		asDockerWouldSay(held)
+	}
 	return held, c.classify(err)
 }
 

@@ -23,6 +23,11 @@ func (c Containers) create(ctx context.Context, name string, w core.Workload, sp
 	if err := c.checkEngine(ctx, w, &spec); err != nil {
 		return "", err
 	}
+	if podman, err := c.isPodman(ctx); err != nil {
+		return "", err
+	} else if podman {
+		spec.forPodman()
+	}
 	attempt := func() (container.CreateResponse, error) {
 		ctx, cancel := core.Uninterrupted(ctx)
 		defer cancel()

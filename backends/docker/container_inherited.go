@@ -32,8 +32,11 @@ func observeInheritance(o *core.Observed, held container.InspectResponse, image 
 	if name := held.Config.Hostname; name == shortID(held.ID) || mode.IsContainer() || mode.IsHost() && name == daemon.Name {
 		o.Inherited.Hostname = name
 	}
-	if o.MaybeInherited = daemonFields; image == nil {
-		o.MaybeInherited = slices.Concat(daemonFields, imageFields)
+	if o.MaybeInherited = daemonFields; fromPodman(held) {
+		o.MaybeInherited = slices.Concat(daemonFields, podmanFields)
+	}
+	if image == nil {
+		o.MaybeInherited = slices.Concat(o.MaybeInherited, imageFields)
 		return
 	}
 	fromImage(&o.Inherited, held.Config, image)
@@ -61,7 +64,6 @@ func fromDaemon(host *container.HostConfig, daemon system.Info) *ContainerSettin
 		Runtime:      ifEqual(host.Runtime, daemon.DefaultRuntime),
 		CgroupnsMode: string(ifEqual(host.CgroupnsMode, cgroupns)),
 		IPCMode:      string(ifEqual(host.IpcMode, container.IPCModePrivate)),
-		PIDMode:      string(ifEqual(host.PidMode, "private")), // Podman's word for none.
 		ShmSize:      ifEqual(core.Size(host.ShmSize), 64*core.MiB),
 		MemorySwap:   SwapLimit(ifEqual(host.MemorySwap, swap)),
 	}

@@ -83,7 +83,7 @@ func (r *containerRun) Progress(ctx context.Context) (core.Progress, error) {
 	case health == container.Unhealthy:
 		progress.Failures = append(progress.Failures, core.Failure{Reason: checkFailure(held), Final: true})
 	case health == container.Starting:
-		progress.Status = "the health check has not passed yet. " + strings.TrimSpace(lastCheckOutput(state))
+		progress.Status = strings.TrimSpace("the health check has not passed yet. " + lastCheckOutput(state))
 	default:
 		progress.Healthy = []string{state.StartedAt}
 	}

@@ -29,6 +29,7 @@ type Engine struct {
 
 	systemInfo remembered[system.Info]
 	negotiated remembered[string]
+	podman     remembered[bool]
 	// images caches each image ID's settings, which never change.
 	images sync.Map
 }

@@ -30,7 +30,7 @@ func (h containerHarness) Traits() conformance.Traits {
 
 // family lists the container, and any that an update has put beside it under a longer name.
 func (h containerHarness) family(ctx context.Context, id conformance.ID) ([]container.Summary, error) {
-	return h.client.ContainerList(ctx, container.ListOptions{All: true, Filters: filters.NewArgs(filters.Arg("name", "^/"+engineName(id)))})
+	return h.client.ContainerList(ctx, container.ListOptions{All: true, Filters: filters.NewArgs(filters.Arg("name", "^/?"+engineName(id)))})
 }
 
 func (h containerHarness) Inspect(ctx context.Context, id conformance.ID) (*conformance.Held, error) {
