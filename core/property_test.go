@@ -58,11 +58,12 @@ func TestAPlanAfterARefreshShowsAllDrift(t *testing.T) {
 		written, other := coretest.Workload(a).Draw(t, "written"), coretest.Workload(a).Draw(t, "live")
 		written.Replicas, other.Replicas = core.Some(written.Replicas.Or(1)), core.Some(other.Replicas.Or(1))
 		other.Namespace = written.Namespace
-		live := a.Canonical(other)
+		live := a.ForCreate(other)
 
-		planned := a.Diff(a.WithDrift(written, core.Record{}, &core.Observed{Workload: live}), written, nil)
-		for _, change := range a.Diff(live, written, nil) {
-			if change.Effect > core.StateOnly && !planned.Has(change.Field.Block()) {
+		planned := a.Diff(a.WithDrift(written, core.Record{}, &core.Observed{Workload: live, SecretNames: live.SecretNames}), written, nil)
+		for _, change := range a.Diff(other, written, nil) {
+			// A secret that only the live object has came with an import, or is unknown to the configuration.
+			if change.Effect > core.StateOnly && change.Field != core.FieldSecretEnv && !planned.Has(change.Field.Block()) {
 				t.Fatalf("drift in %s is missing from the plan %v", change.Field, planned)
 			}
 		}

@@ -38,7 +38,8 @@ func Workload(a *core.Abilities) *rapid.Generator[core.Workload] {
 		w := core.Workload{Name: "web", Namespace: pick(g, core.FieldNamespace, "", "shop")}
 		w.Image = pick[core.Image](g, core.FieldImage, "nginx:latest", "127.0.0.1:5000/a/b:2", core.Image(fmt.Sprintf("nginx:1@sha256:%064d", 7)))
 		// Each part is kept only if it leaves the workload valid.
-		for _, part := range []func(*core.Workload){g.process, g.maps, g.port, g.port, g.port, g.check, g.check, g.resources, g.restart, g.rollout} {
+		for _, part := range []func(*core.Workload){g.process, g.maps, g.port, g.port, g.port, g.check, g.check, g.mode, g.resources, g.restart, g.rollout,
+			g.identity, g.secrets, g.mount, g.mount, g.network, g.network, g.constraint, g.runtime} {
 			extended := w
 			if part(&extended); len(a.Validate(extended, nil)) == 0 {
 				w = extended

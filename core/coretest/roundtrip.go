@@ -19,12 +19,19 @@ func RoundTrip(t *testing.T, a *core.Abilities, newStore func(*rapid.T, core.ID)
 	Check(t, func(t *rapid.T) {
 		first, second := Workload(a).Draw(t, "first"), Workload(a).Draw(t, "second")
 		second.Namespace = first.Namespace
+		if a.Diff(first, second, nil).Effect() == core.Replace {
+			second = first
+		}
 		store := newStore(t, a.CanonicalID(first.ID()))
 
 		created := store(a.ForCreate(first), core.Everything())
 		readsBack(t, a, first, created)
 
-		updated := store(a.ForCreate(second), a.Diff(first, second, nil))
+		changes := a.Diff(first, second, nil)
+		if changes.Has(core.FieldSecretEnv) {
+			changes = append(changes, core.Change{Field: core.FieldEnv, Effect: core.Restart})
+		}
+		updated := store(a.ForCreate(second), changes)
 		readsBack(t, a, second, updated)
 	})
 }
@@ -37,8 +44,8 @@ func readsBack(t *rapid.T, a *core.Abilities, w core.Workload, observed *core.Ob
 	if problems := a.Validate(adopted, nil); len(problems) > 0 {
 		t.Fatalf("an import is not valid: %v\n%+v", problems, adopted)
 	}
-	// Unset, the count is nobody's to compare.
-	adopted.Replicas = w.Replicas
+	// Unset, the count is nobody's to compare, and an import leaves secrets out.
+	adopted.Replicas, adopted.SecretEnv = w.Replicas, w.SecretEnv
 	if changes := a.Diff(adopted, w, nil); changes.Effect() > core.StateOnly {
 		t.Fatalf("an import differs in %v (-written +imported):\n%s", changes, cmp.Diff(a.Canonical(w), a.Canonical(adopted)))
 	}

@@ -11,13 +11,7 @@ func TestTheSwarmStackExampleRuns(t *testing.T) {
 	f := newService(t)
 	stack := f.name
 	t.Cleanup(f.removeSwarmLeftovers(stack))
-	for _, name := range []string{"main.tf", "variables.tf"} {
-		text, err := os.ReadFile(filepath.Join("../../examples/swarm-stack", name))
-		if err != nil {
-			t.Fatal(err)
-		}
-		f.WriteFile(name, string(text))
-	}
+	f.copyExample("swarm-stack", "main.tf", "variables.tf")
 	f.WriteFile("terraform.tfvars", fmt.Sprintf("stack = %q\nport = 0\ndata_node = %q\nimages = { proxy = %[3]q, app = %[3]q, database = %[3]q }",
 		stack, f.docker("info", "--format", "{{.Name}}"), f.image("web:1")))
 	f.Setenv("TF_VAR_database_password", "first-word")
@@ -39,5 +33,34 @@ func TestTheSwarmStackExampleRuns(t *testing.T) {
 	f.name = stack
 	for _, kind := range []string{"service", "secret", "config", "network", "volume"} {
 		f.expect(kind+"s after a destroy", f.docker(kind, "ls", "--quiet", "--filter", "name="+stack), "")
+	}
+}
+
+func TestTheHomeServerExampleRuns(t *testing.T) {
+	f := newContainer(t)
+	stack := f.name
+	f.copyExample("home-server", "main.tf", "variables.tf", "proxy.conf")
+	f.WriteFile("terraform.tfvars", fmt.Sprintf("stack = %q\nport = 0\ndatabase_check = [\"true\"]\nimages = { proxy = %[2]q, app = %[2]q, database = %[2]q }", stack, f.image("web:1")))
+	f.Setenv("TF_VAR_database_password", "pass-word")
+	f.Apply()
+	f.ExpectEmptyPlan()
+	f.name = stack + "_proxy"
+	f.expect("what the proxy sees", f.inside("wget -qO- http://app; grep -c proxy_pass /etc/nginx/conf.d/default.conf; ls /sys/class/net | grep -c eth"), "web 1\n1\n1")
+	f.name = stack + "_app"
+	f.expect("what the app sees", f.inside("wget -qO- http://$POSTGRES_HOST; echo $POSTGRES_PASSWORD"), "web 1\npass-word")
+
+	f.Destroy()
+	f.name = stack
+	f.expect("networks after a destroy", f.docker("network", "ls", "--quiet", "--filter", "name="+stack), "")
+	f.docker("volume", "rm", stack+"_app", stack+"_database")
+}
+
+func (f *fixture) copyExample(example string, files ...string) {
+	for _, name := range files {
+		text, err := os.ReadFile(filepath.Join("../../examples", example, name))
+		if err != nil {
+			f.t.Fatal(err)
+		}
+		f.WriteFile(name, string(text))
 	}
 }
