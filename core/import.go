@@ -43,7 +43,7 @@ func RefuseImport(settings []string) error {
 	if len(settings) == 0 {
 		return nil
 	}
-	return fmt.Errorf("it has settings that this resource cannot express or keep:\n%s\n\nChange them, or leave this workload to another tool", bullets(settings))
+	return fmt.Errorf("it has settings that this resource cannot express or keep:\n%s\n\nChange them, or leave it to another tool", bullets(settings))
 }
 
 // miss says where else the name exists.

@@ -115,3 +115,12 @@ func TestNetworksAndVolumesOfTheDockerCLIImport(t *testing.T) {
 	f.declare(hclImport("volume", "missing", "NAME-missing"), hclResource("volume", "missing", `name = "NAME-missing"`))
 	f.expectAllMentioned(f.RunFails("plan"), `There is no Docker volume "NAME-missing"`)
 }
+
+func TestNetworksThatTheEngineRefusesLeaveNothing(t *testing.T) {
+	f := newObjectFixture(t, "network")
+	f.docker("network", "create", "--subnet", "10.211.5.0/24", f.name)
+	f.declare(hclResource("network", "overlap", `name = "NAME-overlap"`, subBlock("ipam", `subnet = "10.211.5.0/25"`)),
+		hclResource("network", "mesh", `name = "NAME-mesh"`, `driver = "overlay"`, "ingress = true"))
+	f.expectAllMentioned(f.ApplyFails(), "overlaps that of another network", "ingress network", "is already present")
+	f.expect("networks", strings.Join(f.listed("network ls", "{{.Name}}"), " "), f.name)
+}

@@ -100,3 +100,18 @@ func TestSecretsAndConfigsImportAndShowDrift(t *testing.T) {
 		f.expect("drift of "+address, strings.Join(plan.Change(address).Attributes(), " "), "data labels")
 	}
 }
+
+func TestARotationDoesNotRunAJobAgain(t *testing.T) {
+	f := newObjectFixture(t, "config")
+	declare := func(data string) { f.declare(hclResource("config", "it", `name = "NAME"`, assign("data", data))) }
+	declare("one")
+	f.Apply()
+	f.docker("service", "create", "--detach", "--name", f.name, "--mode", "replicated-job", "--config", f.name, f.image("web:1"), "true")
+	declare("two")
+	f.Apply()
+	f.expect("the job's config", f.docker("service", "inspect", f.name, "--format", "{{(index .Spec.TaskTemplate.ContainerSpec.Configs 0).ConfigName}}"), f.name)
+	f.expect("current content", f.docker("config", "inspect", f.stored(f.address(), "object_name"), "--format", `{{printf "%s" .Spec.Data}}`), "two")
+	f.docker("service", "rm", f.name)
+	f.Destroy()
+	f.expectNoneLeft("config")
+}

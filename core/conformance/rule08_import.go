@@ -10,6 +10,7 @@ import (
 func importCases() []testCase {
 	return []testCase{
 		{name: "ForeignWorkloadImportsByName", run: foreignWorkloadImports},
+		{name: "DataSourceReadsAForeignWorkload", run: dataSourceReadsAForeignWorkload},
 		{name: "EveryFormOfReferenceImports", run: everyReferenceImports},
 		{name: "MissNamesTheOtherNamespaces", run: missNamesOtherNamespaces},
 		{name: "NomadNamespaceIsNeverRead", run: nomadNamespaceIsIgnored},
