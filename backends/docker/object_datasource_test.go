@@ -13,7 +13,8 @@ func TestDataSourcesReadWhatOthersManageButNoSecrets(t *testing.T) {
 	f.docker("service", "create", "--detach", "--name", f.name, "--replicas", "0", "--limit-memory", "64m", f.image("web:1"))
 	f.declare(
 		hclResource("container", "it", `name = "web"`, `namespace = "NAME"`, `image = "LAB/web:1"`, `env = { A = "plain" }`,
-			`secret_env_wo = { B = "hidden-word" }`, "secret_env_wo_version = 1", subBlock("port", `name = "http"`, "container = 80")),
+			`secret_env_wo = { B = "hidden-word" }`, "secret_env_wo_version = 1", subBlock("port", `name = "http"`, "container = 80"),
+			subBlock("file", `path = "/key"`, `secret_content_wo = "hidden-word"`, "secret_content_wo_version = 1")),
 		subBlock(`data "workload_docker_container" "c"`, `name = "web"`, `namespace = "NAME"`, "depends_on = [workload_docker_container.it]"),
 		subBlock(`data "workload_docker_service" "s"`, `name = "NAME"`),
 		subBlock(`data "workload_docker_network" "n"`, `name = "NAME"`),

@@ -1,6 +1,7 @@
 package docker_test
 
 import (
+	"errors"
 	"strings"
 	"testing"
 )
@@ -114,4 +115,26 @@ func TestARotationDoesNotRunAJobAgain(t *testing.T) {
 	f.docker("service", "rm", f.name)
 	f.Destroy()
 	f.expectNoneLeft("config")
+}
+
+func TestAnInterruptedRotationIsUndone(t *testing.T) {
+	f := newObjectFixture(t, "secret")
+	declare := func(data string) { f.declare(hclResource("secret", "it", `name = "NAME"`, assign("data", data))) }
+	used := func() string {
+		return f.docker("service", "inspect", f.name, "--format", "{{(index .Spec.TaskTemplate.ContainerSpec.Secrets 0).SecretName}}")
+	}
+	declare("first-word")
+	f.Apply()
+	// No node matches, so the rotation waits.
+	f.docker("service", "create", "--detach", "--name", f.name, "--secret", f.name, "--constraint", "node.labels.absent==1", f.image("web:1"))
+	declare("second-word")
+	output := f.InterruptApply(func() error {
+		if used() == f.name {
+			return errors.New("the service has not been moved")
+		}
+		return nil
+	})
+	f.expectMentions(output, "is being restored")
+	f.expect("the service's secret", used(), f.name)
+	f.expect("secrets", strings.Join(f.listed("secret ls", "{{.Name}}"), " "), f.name)
 }
