@@ -24,7 +24,7 @@ type harness struct {
 	registry string
 }
 
-func newHarness(t *testing.T) harness {
+func newHarness(t testing.TB) harness {
 	t.Helper()
 	client, err := api.NewClient(&api.Config{Address: clitest.NomadAddress(t)})
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/hashicorp/nomad/api"
 
@@ -30,6 +31,9 @@ func newJob(id core.ID) *api.Job {
 var jobTypes = map[core.Mode]string{
 	core.Replicated: api.JobTypeService, core.Global: api.JobTypeSystem, core.Job: api.JobTypeBatch, core.GlobalJob: api.JobTypeSysbatch,
 }
+
+// killAtOnce stands for a stop timeout of 0, which the server would take for its default.
+const killAtOnce = time.Nanosecond
 
 // write writes the changed fields onto a job.
 func (t translator) write(job *api.Job, w core.Workload, changes core.Changes) {
@@ -111,7 +115,7 @@ func (t translator) writeTask(task *api.Task, w core.Workload, changes core.Chan
 		task.User = w.User
 	}
 	if changes.Has(core.FieldStop) {
-		task.KillSignal, task.KillTimeout = string(w.Stop.Signal), new(w.Stop.Timeout.Value)
+		task.KillSignal, task.KillTimeout = string(w.Stop.Signal), new(max(w.Stop.Timeout.Value, killAtOnce))
 	}
 	if changes.Has(core.FieldResources) {
 		t.writeResources(task, w.Resources, changes)

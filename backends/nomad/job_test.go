@@ -58,9 +58,7 @@ func (f *fixture) register(groups string) {
 
 func (f *fixture) group() *api.TaskGroup {
 	f.t.Helper()
-	job, _, err := f.client.Jobs().Info(f.id.Name, reading(f.t.Context(), f.id))
-	f.must(err)
-	return job.TaskGroups[0]
+	return f.job().TaskGroups[0]
 }
 
 func (f *fixture) importAs(reference string) {

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/hashicorp/nomad/api"
 
@@ -33,7 +34,7 @@ func (t translator) observe(job *api.Job) *core.Observed {
 				MemoryReserved: core.Size(reserved) * core.MiB,
 			},
 			Restart:  restartOf(job),
-			Stop:     core.Stop{Signal: core.Signal(task.KillSignal), Timeout: core.Some(core.ValueOf(task.KillTimeout))},
+			Stop:     core.Stop{Signal: core.Signal(task.KillSignal), Timeout: core.Some(core.ValueOf(task.KillTimeout).Truncate(time.Millisecond))},
 			Settings: settings,
 		},
 		Inherited:   core.Workload{Settings: inherited},

@@ -60,7 +60,7 @@ func (a *Artifact) Normalize() {
 // Vault is a vault block.
 type Vault struct {
 	Role         string              `field:"role" doc:"The role to log in with. Defaults to the cluster's."`
-	Namespace    string              `field:"namespace" doc:"The Vault namespace."`
+	Namespace    string              `field:"namespace" doc:"The Vault namespace. It needs Nomad Enterprise."`
 	Env          core.Optional[bool] `field:"env" doc:"Whether the task gets VAULT_TOKEN. Defaults to true."`
 	DisableFile  bool                `field:"disable_file" doc:"Whether the token is kept out of secrets/vault_token."`
 	ChangeMode   string              `field:"change_mode" choices:"restart,signal,noop" doc:"What a new token does to the task. Defaults to restart."`
