@@ -25,7 +25,7 @@ var attributes = []attribute{
 	{"web", `logging {|driver = "json-file"|options = { max-size = "1m" }|}`, `logging { driver = "local" }`,
 		"config.logging", "[map[config:[map[max-size:1m]] type:json-file]]", "[map[type:local]]", "-"},
 	{"web", `mount {|source = "/srv"|target = "/a"|read_only = true|propagation = "rslave"|}`, `mount {|type = "tmpfs"|target = "/a"|size = "64m"|permissions = "700"|}`,
-		"config.mount.0", "map[bind_options:[map[propagation:rslave]] readonly:true source:/srv target:/a type:bind]", "map[target:/a tmpfs_options:[map[mode:448 size:67108864]] type:tmpfs]", "-"},
+		"config.mount.0", "map[bind_options:[map[propagation:rslave]] readonly:true source:/srv target:/a type:bind]", "map[target:/a tmpfs_options:[map[mode:448.0 size:67108864.0]] type:tmpfs]", "-"},
 	{"web", `file {|path = "/etc/a"|content = "{{ a }}"|permissions = "600"|uid = 7|gid = 8|}`, `file {|path = "/etc/a"|content = "b"|}`,
 		"task.Templates.1.EmbeddedTmpl task.Templates.1.Perms task.Templates.1.Uid task.Templates.1.Gid config.mount.1.target",
 		`{{ base64Decode "e3sgYSB9fQ==" }} 0600 7 8 /etc/a`, "b 0644 - - /etc/a", "- - - - -"},
@@ -73,6 +73,8 @@ var attributes = []attribute{
 
 	{"cron", `network {|name = "shop"|aliases = ["a"]|ipv4_address = "10.0.0.7"|ipv6_address = "fd00::7"|mac_address = "02:42:AC:11:00:07"|}`, `network { name = "host" }`,
 		"config.network_mode config.network_aliases config.ipv4_address config.ipv6_address config.mac_address", "shop [a] 10.0.0.7 fd00::7 02:42:ac:11:00:07", "host - - - -", "- - - - -"},
+	{"cron", `nomad.reserved_ports = { a = 8080 }`, `nomad.reserved_ports = { b = 8081 }`,
+		"group.Networks.0.ReservedPorts.0.Label group.Networks.0.ReservedPorts.0.Value config.ports", "a 8080 -", "b 8081 -", "- - -"},
 	{"cron", `mount {|source = "data"|target = "/a"|no_copy = true|labels = { a = "b" }|driver = "nfs"|driver_options = { o = "rw" }|}`, `mount {|source = "other"|target = "/a"|}`,
 		"config.mount.0.source config.mount.0.volume_options", "data [map[driver_config:[map[name:nfs options:[map[o:rw]]]] labels:[map[a:b]] no_copy:true]]", "other -", "- -"},
 	{"cron", `nomad.schedule {|cron = ["0 3 * * *"]|time_zone = "Europe/Oslo"|prohibit_overlap = true|}`, `nomad.schedule {|cron = ["@daily", "@weekly"]|paused = true|}`,

@@ -35,7 +35,7 @@ func healthChecks(group *api.TaskGroup) (checks []api.ServiceCheck) {
 
 func healthOf(group *api.TaskGroup) (all []core.HealthCheck) {
 	containerPorts := map[string]int{}
-	for _, binding := range bindingsOf(modelledPorts(group)) {
+	for _, binding := range bindingsOf(portsOf(group).mapped) {
 		containerPorts[binding.Label] = binding.Container
 	}
 	for _, check := range healthChecks(group) {

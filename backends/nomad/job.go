@@ -60,10 +60,10 @@ func (t translator) write(job *api.Job, w core.Workload, changes core.Changes) {
 	if changes.Has(fieldSchedule) {
 		writeSchedule(job, settings.Schedule)
 	}
-	// Which ports are in the model depends on the driver, which may be about to change.
-	heldPorts := modelledPorts(group)
+	// Which ports are mapped depends on the driver and its network, which may be about to change.
+	ports := portsOf(group)
 	t.writeTask(group.Tasks[0], w, changes)
-	writeNetwork(job, heldPorts, w, changes)
+	writeNetwork(job, ports, w, changes)
 	writePlacement(job, w, changes)
 	if changes.Has(core.FieldRestart) {
 		writeRestart(job, w.Restart)

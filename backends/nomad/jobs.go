@@ -103,10 +103,10 @@ func (j *Jobs) Resolve(ctx context.Context, reference string) (core.ID, error) {
 // Namespaces implements core.Backend.
 func (j *Jobs) Namespaces(ctx context.Context, name string) (namespaces []string, err error) {
 	options := query(ctx, api.AllNamespacesNamespace)
-	options.Prefix = name
+	options.Prefix, options.Params = name, map[string]string{"meta": "true"}
 	listed, _, err := j.client.Jobs().List(options)
 	for _, job := range listed {
-		if job.ID == name {
+		if job.ID == name && (!job.Stop || job.Meta[destroyedLabel] == "") {
 			namespaces = append(namespaces, job.Namespace)
 		}
 	}

@@ -2,6 +2,7 @@ package nomad
 
 import (
 	"cmp"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -28,15 +29,24 @@ func onHostNetwork(w core.Workload) bool {
 	return w.SoleNetwork() == core.HostNetwork || !settings.usesDocker() && !isolated(api.NetworkResource{Mode: string(settings.NetworkMode)})
 }
 
-func isDynamic(port api.Port) bool { return port.To <= 0 && port.Value == 0 }
+// heldPorts are a group's ports. The mapped ones lead to a known port of the task, and stand for port blocks.
+type heldPorts struct{ mapped, unmapped []api.Port }
 
-// modelledPorts returns the ports that lead to a known port of the task.
-func modelledPorts(group *api.TaskGroup) []api.Port {
+func portsOf(group *api.TaskGroup) (ports heldPorts) {
 	network, task := networkOf(group), group.Tasks[0]
-	listed := driverConfig(task.Config).texts("ports")
-	return slices.DeleteFunc(slices.Concat(network.ReservedPorts, network.DynamicPorts), func(port api.Port) bool {
-		return isDynamic(port) || task.Driver == dockerDriver && !isolated(network) && !slices.Contains(listed, port.Label)
-	})
+	config := driverConfig(task.Config)
+	var listed []string
+	if !(core.Network{Name: config.text("network_mode")}).IsSole() {
+		listed = config.texts("ports")
+	}
+	for _, port := range slices.Concat(network.ReservedPorts, network.DynamicPorts) {
+		if port.To <= 0 && port.Value == 0 || task.Driver == dockerDriver && !isolated(network) && !slices.Contains(listed, port.Label) {
+			ports.unmapped = append(ports.unmapped, port)
+		} else {
+			ports.mapped = append(ports.mapped, port)
+		}
+	}
+	return ports
 }
 
 func bindingsOf(ports []api.Port) []core.Binding {
@@ -48,9 +58,9 @@ func bindingsOf(ports []api.Port) []core.Binding {
 }
 
 // writeNetwork writes ports and services together, as services refer to ports by label.
-func writeNetwork(job *api.Job, heldPorts []api.Port, w core.Workload, changes core.Changes) {
+func writeNetwork(job *api.Job, held heldPorts, w core.Workload, changes core.Changes) {
 	if !changes.Has(core.FieldPort, core.FieldHealth, core.FieldNetwork, core.FieldHostname, core.FieldDNS,
-		fieldNetworkMode, fieldDynamicPorts, fieldService, fieldDriver, fieldTask) {
+		fieldNetworkMode, fieldDynamicPorts, fieldReservedPorts, fieldService, fieldDriver, fieldTask) {
 		return
 	}
 	settings, group := settingsOf(w), job.TaskGroups[0]
@@ -64,8 +74,11 @@ func writeNetwork(job *api.Job, heldPorts []api.Port, w core.Workload, changes c
 	if moves {
 		network.Mode = mode
 	}
-	if moves || changes.Has(core.FieldPort, fieldDynamicPorts) {
-		writePorts(group, &network, heldPorts, w)
+	if moves || changes.Has(core.FieldNetwork) {
+		held.unmapped = nil // On another network the same entries could mean something else.
+	}
+	if moves || changes.Has(core.FieldPort, core.FieldNetwork, fieldDynamicPorts, fieldReservedPorts) {
+		writePorts(driverConfig(group.Tasks[0].Config), &network, held, w)
 	}
 	if moves || changes.Has(core.FieldHostname, core.FieldDNS) {
 		writeNames(group.Tasks[0], &network, w)
@@ -80,45 +93,41 @@ func writeNetwork(job *api.Job, heldPorts []api.Port, w core.Workload, changes c
 	}
 }
 
-// writePorts leaves alone the ports that Nomad reserves but Docker does not publish.
-func writePorts(group *api.TaskGroup, network *api.NetworkResource, modelled []api.Port, w core.Workload) {
-	wanted := core.Bindings(w.Ports)
-	for _, label := range settingsOf(w).DynamicPorts {
-		wanted = append(wanted, core.Binding{Label: label})
-	}
-	var held, ports []api.Port
-	for _, port := range slices.Concat(network.ReservedPorts, network.DynamicPorts) {
-		if isDynamic(port) || slices.Contains(modelled, port) || slices.ContainsFunc(wanted, func(b core.Binding) bool { return b.Label == port.Label }) {
-			held = append(held, port)
-		} else {
-			ports = append(ports, port)
-		}
-	}
+func writePorts(config driverConfig, network *api.NetworkResource, held heldPorts, w core.Workload) {
 	var listed []string
-	for i, predecessor := range core.PairBindings(wanted, bindingsOf(held)) {
-		var port api.Port
-		if predecessor >= 0 {
-			port = held[predecessor]
-		}
-		port.Label, port.To, port.Value = wanted[i].Label, wanted[i].Container, wanted[i].Host
-		// Inside a network of its own, the task listens on the number that was picked only if told so.
-		if port.To == 0 && isolated(*network) {
-			port.To = -1
-		}
-		ports, listed = append(ports, port), append(listed, port.Label)
-	}
 	network.ReservedPorts, network.DynamicPorts = nil, nil
-	for _, port := range ports {
+	add := func(port api.Port, published bool) {
 		if port.Value == 0 {
 			network.DynamicPorts = append(network.DynamicPorts, port)
 		} else {
 			network.ReservedPorts = append(network.ReservedPorts, port)
 		}
+		if published && !isolated(*network) && !onHostNetwork(w) {
+			listed = append(listed, port.Label)
+		}
 	}
-	if isolated(*network) || !settingsOf(w).usesDocker() {
-		listed = nil
+	wanted := core.Bindings(w.Ports)
+	for i, predecessor := range core.PairBindings(wanted, bindingsOf(held.mapped)) {
+		var port api.Port
+		if predecessor >= 0 {
+			port = held.mapped[predecessor]
+		}
+		port.Label, port.To, port.Value = wanted[i].Label, wanted[i].Container, wanted[i].Host
+		add(port, true)
 	}
-	driverConfig(group.Tasks[0].Config).setTexts("ports", listed)
+	settings := settingsOf(w)
+	for _, label := range slices.Concat(settings.DynamicPorts, slices.Sorted(maps.Keys(settings.ReservedPorts))) {
+		port := api.Port{Label: label, Value: settings.ReservedPorts[label]}
+		if isolated(*network) {
+			port.To = -1 // The same number inside as outside.
+		}
+		if at := slices.IndexFunc(held.unmapped, func(p api.Port) bool { return p.Label == label && p.Value == port.Value }); at >= 0 {
+			add(held.unmapped[at], slices.Contains(config.texts("ports"), label))
+		} else {
+			add(port, port.Value == 0)
+		}
+	}
+	config.setTexts("ports", listed)
 }
 
 // writeNames gives the host name and the resolver to whoever makes the network: Docker refuses them on another's.
@@ -141,7 +150,7 @@ func writeNames(task *api.Task, network *api.NetworkResource, w core.Workload) {
 func readNetwork(group *api.TaskGroup, w *core.Workload, settings *Settings) {
 	network, config := networkOf(group), driverConfig(group.Tasks[0].Config)
 	dns := core.ValueOf(network.DNS)
-	w.Ports = core.BoundPorts(bindingsOf(modelledPorts(group)), core.NotedPorts(group.Meta))
+	w.Ports = core.BoundPorts(bindingsOf(portsOf(group).mapped), core.NotedPorts(group.Meta))
 	w.Hostname = cmp.Or(config.text("hostname"), network.Hostname)
 	w.DNS = core.DNS{
 		Servers: core.Convert[core.IP](slices.Concat(dns.Servers, config.texts("dns_servers"))),
@@ -149,9 +158,12 @@ func readNetwork(group *api.TaskGroup, w *core.Workload, settings *Settings) {
 		Options: slices.Concat(dns.Options, config.texts("dns_options")),
 	}
 	settings.NetworkMode = NetworkMode(network.Mode)
-	for _, port := range network.DynamicPorts {
-		if isDynamic(port) {
+	settings.ReservedPorts = map[string]int{}
+	for _, port := range portsOf(group).unmapped {
+		if port.Value == 0 {
 			settings.DynamicPorts = append(settings.DynamicPorts, port.Label)
+		} else {
+			settings.ReservedPorts[port.Label] = port.Value
 		}
 	}
 }

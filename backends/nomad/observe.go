@@ -62,7 +62,7 @@ func (t translator) observe(job *api.Job) *core.Observed {
 	if settings.Canaries == w.Rollout.Parallelism.Value {
 		inherited.Canaries = settings.Canaries
 	}
-	if settings.NetworkMode == bridgeMode && slices.ContainsFunc(healthChecks(group), func(c api.ServiceCheck) bool { return c.AddressMode == allocAddress }) {
+	if settings.NetworkMode == bridgeMode && settings.usesDocker() && slices.ContainsFunc(healthChecks(group), func(c api.ServiceCheck) bool { return c.AddressMode == allocAddress }) {
 		inherited.NetworkMode = bridgeMode
 	}
 	return o

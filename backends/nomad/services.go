@@ -18,7 +18,7 @@ const nativeProvider, consulProvider = "nomad", "consul"
 type Service struct {
 	Name        string            `field:"name,required" doc:"The name to register."`
 	Provider    string            `field:"provider" choices:"consul,nomad" doc:"Where to register it. Defaults to consul, as in a jobspec."`
-	Port        string            `field:"port" doc:"The name of a port block, or a label in dynamic_ports. With an address_mode other than auto it may be a number."`
+	Port        string            `field:"port" doc:"The name of a port block, or a label in dynamic_ports or reserved_ports. With an address_mode other than auto it may be a number."`
 	Tags        []string          `field:"tags" doc:"Its tags."`
 	CanaryTags  []string          `field:"canary_tags" doc:"The tags of a canary, in place of tags."`
 	Meta        map[string]string `field:"meta" doc:"Its metadata, in Consul."`

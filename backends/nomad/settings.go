@@ -16,9 +16,10 @@ type Settings struct {
 	Task        string   `field:"task" doc:"The task's name. Defaults to the job's name, in letters, digits and dashes."`
 	Driver      string   `field:"driver" choices:"docker,exec,raw_exec" doc:"The task driver. Only Docker takes an image; the others run the command on the node."`
 
-	NetworkMode  NetworkMode `field:"network_mode" doc:"The group's network: host, bridge, or cni/NAME. Defaults to host, or to bridge with a health check on an unpublished port."`
-	DynamicPorts []string    `field:"dynamic_ports,unordered" doc:"Labels of ports that Nomad picks, and that the task learns from NOMAD_PORT_label. They are not in endpoints."`
-	Volumes      []string    `field:"volumes,unordered" doc:"The Docker driver's volumes, as SOURCE:TARGET or SOURCE:TARGET:ro. A relative source is in the task's folder, where templates and artifacts are."`
+	NetworkMode   NetworkMode    `field:"network_mode" doc:"The group's network: host, bridge, or cni/NAME. Defaults to host, or to bridge with a health check on an unpublished port."`
+	DynamicPorts  []string       `field:"dynamic_ports,unordered" doc:"Labels of ports that Nomad picks, and that the task learns from NOMAD_PORT_label. They are not in endpoints."`
+	ReservedPorts map[string]int `field:"reserved_ports" doc:"Fixed ports by label, which Nomad keeps free and Docker does not map: for a container on the network host."`
+	Volumes       []string       `field:"volumes,unordered" doc:"The Docker driver's volumes, as SOURCE:TARGET or SOURCE:TARGET:ro. A relative source is in the task's folder, where templates and artifacts are."`
 
 	Canaries        int  `field:"canaries,positive" doc:"The allocations that a start-first rollout begins with. Defaults to rollout.parallelism."`
 	ManualPromotion bool `field:"manual_promotion" doc:"Whether canaries wait for someone to promote them. An apply then returns once they are healthy."`
@@ -50,6 +51,7 @@ const (
 	fieldDriver          core.Field = "nomad.driver"
 	fieldNetworkMode     core.Field = "nomad.network_mode"
 	fieldDynamicPorts    core.Field = "nomad.dynamic_ports"
+	fieldReservedPorts   core.Field = "nomad.reserved_ports"
 	fieldVolumes         core.Field = "nomad.volumes"
 	fieldCanaries        core.Field = "nomad.canaries"
 	fieldManualPromotion core.Field = "nomad.manual_promotion"

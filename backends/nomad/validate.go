@@ -2,6 +2,8 @@ package nomad
 
 import (
 	"cmp"
+	"maps"
+	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -94,11 +96,27 @@ func (v *validation) network() {
 			v.AddAt(core.FieldPort, i, `On the node's own network no port is mapped. Set host to the same number, use nomad.dynamic_ports, or set nomad.network_mode = "bridge".`)
 		}
 	}
-	for _, binding := range core.Bindings(v.canonical.Ports) {
-		if slices.Contains(v.settings.DynamicPorts, binding.Label) {
-			v.Add(fieldDynamicPorts, "%q is also the name of a port block. Rename one of them.", binding.Label)
+	if len(v.settings.ReservedPorts) > 0 && (unpublished || mode != "" || !v.settings.usesDocker()) {
+		v.Add(fieldReservedPorts, "Here Nomad maps or opens every port that it reserves. Use a port block with host set.")
+	}
+	for label, number := range v.settings.ReservedPorts {
+		if (number < 1 || number > math.MaxUint16) && !v.unknown.Has(fieldReservedPorts) {
+			v.Add(fieldReservedPorts, "%s must be from 1 to 65535. For a port that Nomad picks, use dynamic_ports.", label)
 		}
 	}
+	if labels := v.portLabels(); len(slices.Compact(slices.Clone(labels))) < len(labels) && !v.unknown.Has(fieldDynamicPorts) {
+		v.Add(fieldDynamicPorts, "Two ports have the same label, among port blocks, dynamic_ports and reserved_ports. Rename one of them.")
+	}
+}
+
+// portLabels returns the labels of all ports, sorted.
+func (v *validation) portLabels() []string {
+	labels := slices.AppendSeq(slices.Clone(settingsOf(v.canonical).DynamicPorts), maps.Keys(v.settings.ReservedPorts))
+	for _, binding := range core.Bindings(v.canonical.Ports) {
+		labels = append(labels, binding.Label)
+	}
+	slices.Sort(labels)
+	return labels
 }
 
 func (v *validation) storage() {

@@ -95,8 +95,7 @@ func (v *validation) services() {
 
 func (v *validation) servicePort(i int, label string) {
 	_, notNumber := strconv.Atoi(label)
-	named := slices.ContainsFunc(core.Bindings(v.canonical.Ports), func(b core.Binding) bool { return b.Label == label })
-	if label != "" && notNumber != nil && !named && !slices.Contains(v.settings.DynamicPorts, label) && !v.unknown.Has(core.FieldPort, fieldDynamicPorts) {
+	if label != "" && notNumber != nil && !slices.Contains(v.portLabels(), label) && !v.unknown.Has(core.FieldPort, fieldDynamicPorts, fieldReservedPorts) {
 		v.AddAt(fieldService.Child("port"), i, "No published port is named %q. Give a port block that name, or add it to dynamic_ports.", label)
 	}
 }
