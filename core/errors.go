@@ -26,3 +26,19 @@ func (c classified) Unwrap() []error { return []error{c.kind, c.cause} }
 
 // Classify marks cause as being of the given kind, leaving its text alone.
 func Classify(kind, cause error) error { return classified{kind, cause} }
+
+type concerning struct {
+	error
+	field Field
+}
+
+func (c concerning) Unwrap() error { return c.error }
+
+// Concerning marks a backend's refusal as being about an attribute or a whole block, leaving its text alone.
+func Concerning(field Field, cause error) error { return concerning{cause, field} }
+
+// ConcernOf returns the field that Concerning gave an error, or "".
+func ConcernOf(err error) Field {
+	marked, _ := errors.AsType[concerning](err)
+	return marked.field
+}

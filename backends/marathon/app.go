@@ -91,6 +91,12 @@ func (d document) child(key string) document {
 	return child
 }
 
+// peek returns the object under key, or nil.
+func (d document) peek(key string) document {
+	child, _ := d[key].(map[string]any)
+	return child
+}
+
 // children returns the objects in the list under key.
 func (d document) children(key string) (children []document) {
 	elements, _ := d[key].([]any)
@@ -113,14 +119,23 @@ func (d document) setChildren(key string, children []document) {
 // heldApp is an app in both forms.
 type heldApp struct {
 	app
+	// document has the layout of 1.5 and later, whatever the server.
 	document document
+	// lost names the settings that document has no place for.
+	lost   []string
+	server serverInfo
 }
 
 func (h *heldApp) UnmarshalJSON(text []byte) error {
-	if err := json.Unmarshal(text, &h.app); err != nil {
-		return err
+	err := json.Unmarshal(text, &h.document)
+	if err == nil && h.document != nil && h.document["networks"] == nil {
+		h.lost = fromLayout14(h.document)
+		text, err = json.Marshal(h.document)
 	}
-	if err := json.Unmarshal(text, &h.document); err != nil {
+	if err == nil {
+		err = json.Unmarshal(text, &h.app)
+	}
+	if err != nil {
 		return err
 	}
 	// What is only reported is no part of the definition. "residency" is computed, and refused with some volumes.

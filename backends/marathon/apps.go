@@ -3,7 +3,6 @@ package marathon
 import (
 	"context"
 	"errors"
-	"net/http"
 	"net/url"
 	"path"
 	"regexp"
@@ -30,9 +29,8 @@ func (a *Apps) find(ctx context.Context, id core.ID) (heldApp, error) {
 	if err == nil && reply.App.ID == "" {
 		err = a.address.Answered(errors.New("the reply does not describe an app"))
 	}
-	// Only a server before 1.5 leaves out the networks.
-	if err == nil && len(reply.App.Networks) == 0 {
-		err = a.requireSupported(ctx)
+	if err == nil {
+		reply.App.server, err = a.server(ctx)
 	}
 	return reply.App, err
 }
@@ -70,18 +68,15 @@ func (a *Apps) Namespaces(ctx context.Context, name string) (namespaces []string
 
 // Create implements core.Backend.
 func (a *Apps) Create(ctx context.Context, w core.Workload) (core.Deployment, error) {
-	if err := a.requireSupported(ctx); err != nil {
-		return nil, err
-	}
 	definition := newApp(w.ID())
 	if err := write(definition, w, core.Everything()); err != nil {
 		return nil, err
 	}
-	var created struct{ Version time.Time }
-	if err := a.call(ctx, http.MethodPost, "/v2/apps", nil, definition.document, &created); err != nil {
+	written, err := a.post(ctx, w.ID(), definition.document)
+	if err != nil {
 		return nil, err
 	}
-	return &deployment{apps: a, id: w.ID(), receipt: receipt{Version: created.Version}}, nil
+	return &deployment{apps: a, id: w.ID(), receipt: written}, nil
 }
 
 // Update implements core.Backend.
@@ -104,24 +99,17 @@ func (a *Apps) Update(ctx context.Context, w core.Workload, changes core.Changes
 			return nil, err
 		}
 	}
-	written, err := a.replace(ctx, w.ID(), held.document, force)
+	var written receipt
+	if !held.server.atLeast(5) && changes.Has(core.FieldReplicas) && changes.Effect() < core.Restart {
+		// The port definitions that 1.4 keeps beside mappings are not sent back, and that must not restart a scaled app.
+		written, err = a.put(ctx, w.ID(), document{"instances": held.document["instances"]}, url.Values{"force": {strconv.FormatBool(force)}})
+	} else {
+		written, err = a.replace(ctx, w.ID(), held.document, force)
+	}
 	if err != nil {
 		return nil, err
 	}
 	return &deployment{apps: a, id: w.ID(), receipt: written, previous: previous}, nil
-}
-
-// receipt is Marathon's answer to a write.
-type receipt struct {
-	DeploymentID string
-	Version      time.Time
-}
-
-// replace sends the whole definition, as a partial update would keep what was removed.
-func (a *Apps) replace(ctx context.Context, id core.ID, definition document, force bool) (written receipt, err error) {
-	query := url.Values{"partialUpdate": {"false"}, "force": {strconv.FormatBool(force)}}
-	err = a.call(ctx, http.MethodPut, appPath(id), query, definition, &written)
-	return written, err
 }
 
 // plan is a running deployment.
@@ -149,7 +137,7 @@ func (a *Apps) Delete(ctx context.Context, w core.Workload) error {
 	if err != nil {
 		return err
 	}
-	if err := a.call(ctx, http.MethodDelete, appPath(id), url.Values{"force": {strconv.FormatBool(force)}}, nil, nil); err != nil {
+	if err := a.remove(ctx, id, force); err != nil {
 		return err
 	}
 	deleted, seen := time.Now(), false

@@ -32,19 +32,19 @@ func TestAStrategyExchangesExactlyTheParallelism(t *testing.T) {
 	}
 }
 
-func TestAServerBefore15IsRefusedBeforeAnyWrite(t *testing.T) {
+func TestAServerBefore14IsRefusedBeforeAnyWrite(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method != http.MethodGet {
 			t.Errorf("%s %s", r.Method, r.URL)
 		}
-		_, _ = w.Write([]byte(`{"version":"1.4.13"}`))
+		_, _ = w.Write([]byte(`{"version":"1.3.14"}`))
 	}))
 	defer server.Close()
 	apps, err := Connect(Config{URL: server.URL})
 	if err == nil {
 		_, err = apps.Create(t.Context(), Abilities().Canonical(core.Workload{Name: "web", Image: "nginx"}))
 	}
-	if err == nil || !strings.Contains(err.Error(), "1.5 or later") {
+	if err == nil || !strings.Contains(err.Error(), "1.4 or later") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -1,114 +1,63 @@
-// Package marathon runs each workload as a Marathon app, on Marathon 1.5 or later.
+// Package marathon runs each workload as a Marathon app, on Marathon 1.4 or later.
 package marathon
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
-	"os"
 	"strings"
 	"sync/atomic"
 	"time"
 
-	"github.com/hashicorp/go-retryablehttp"
-
 	"terraform-provider-workload/core"
 )
 
-// maxReplyBytes is well above the list of all apps on a large cluster.
-const maxReplyBytes = 256 << 20
+const (
+	// maxReplyBytes is well above the list of all apps on a large cluster.
+	maxReplyBytes = 256 << 20
+	// electionPatience is how long a cluster may be without a leader, and blipPatience how long an address that has never answered may be silent.
+	electionPatience = 45 * time.Second
+	blipPatience     = 500 * time.Millisecond
+)
 
-// Config is the provider's marathon block.
-type Config struct {
-	URL, Username, Password string
-}
+// dialer gives up on a dead server in time to try the others.
+var dialer = net.Dialer{Timeout: 10 * time.Second}
 
 // Apps is a connection to one Marathon cluster.
 type Apps struct {
-	base    *url.URL
-	user    *url.Userinfo
-	address core.Address
-	// Only reads are retried: a write that got no answer may have been applied.
-	reads, writes *http.Client
-	// supported is set once the server's version is known to be new enough.
-	supported atomic.Bool
+	servers     []*url.URL
+	address     core.Address
+	client      *http.Client
+	credentials credentials
+
+	// preferred is the index of the server to try first.
+	preferred atomic.Int32
+	// alive is set once Marathon is known to be at the address, so that silence is worth waiting out.
+	alive atomic.Bool
+	info  atomic.Pointer[serverInfo]
 }
 
-// Connect fills in unset settings from the environment. It sends no request.
-func Connect(settings Config) (*Apps, error) {
-	text, source := settings.URL, "the provider's marathon.url"
-	if text == "" {
-		text, source = os.Getenv("MARATHON_URL"), "MARATHON_URL"
-	}
-	if text == "" {
-		return nil, errors.New("no address is known for Marathon. Set url in the provider's marathon block, or MARATHON_URL")
-	}
-	base, address, err := core.ParseAddress("Marathon", text, source, "http", "https")
-	if err != nil {
-		return nil, err
-	}
-	apps := &Apps{base: base, user: base.User, address: address}
-	base.User = nil
-	if username := cmp.Or(settings.Username, os.Getenv("MARATHON_USERNAME")); username != "" {
-		apps.user = url.UserPassword(username, cmp.Or(settings.Password, os.Getenv("MARATHON_PASSWORD")))
-	}
-
-	retrying := retryablehttp.NewClient()
-	retrying.Logger, retrying.ErrorHandler = nil, retryablehttp.PassthroughErrorHandler
-	retrying.RetryMax, retrying.RetryWaitMin, retrying.RetryWaitMax = 3, 100*time.Millisecond, time.Second
-	apps.reads, apps.writes = retrying.StandardClient(), retrying.HTTPClient
-	return apps, nil
+// answer is a reply of any status.
+type answer struct {
+	status int
+	header http.Header
+	text   []byte
 }
 
-// call sends one request, and decodes the answer into reply unless that is nil.
+// call makes one request, and decodes the answer into reply unless that is nil. A read outlasts an election.
+// A write that fails with core.ErrUnreachable may have been applied: see writeOnce.
 func (a *Apps) call(ctx context.Context, method, path string, query url.Values, body document, reply any) error {
-	var payload bytes.Buffer
-	if body != nil {
-		if err := json.NewEncoder(&payload).Encode(body); err != nil {
-			return err
-		}
-	}
-	client := a.reads
-	if method != http.MethodGet {
-		var cancel context.CancelFunc
-		ctx, cancel = core.Uninterrupted(ctx)
-		defer cancel()
-		client = a.writes
-	}
-	target := a.base.JoinPath(path)
-	target.RawQuery = query.Encode()
-	request, err := http.NewRequestWithContext(ctx, method, target.String(), &payload)
-	if err != nil {
+	got, err := a.request(ctx, method, path, query, body)
+	if err != nil || reply == nil {
 		return err
 	}
-	request.Header.Set("Accept", "application/json")
-	request.Header.Set("Content-Type", "application/json")
-	if a.user != nil {
-		password, _ := a.user.Password()
-		request.SetBasicAuth(a.user.Username(), password)
-	}
-
-	response, err := client.Do(request)
-	if err != nil {
-		return a.address.Failed(err)
-	}
-	defer func() { _ = response.Body.Close() }()
-	text, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxReplyBytes))
-	switch {
-	case err != nil:
-		return a.address.Failed(err)
-	case response.StatusCode >= http.StatusMultipleChoices:
-		return a.classify(response.StatusCode, text)
-	case reply == nil:
-		return nil
-	}
-	if err := json.Unmarshal(text, reply); err != nil {
+	if err := json.Unmarshal(got.text, reply); err != nil {
 		return a.address.Answered(fmt.Errorf("the reply is not Marathon's: %w", err))
 	}
 	return nil
@@ -118,19 +67,126 @@ func (a *Apps) get(ctx context.Context, path string, query url.Values, reply any
 	return a.call(ctx, http.MethodGet, path, query, nil, reply)
 }
 
-// requireSupported refuses servers before 1.5, which would silently ignore an app's networks and ports.
-func (a *Apps) requireSupported(ctx context.Context) error {
-	if a.supported.Load() {
-		return nil
+// request is call without the decoding.
+func (a *Apps) request(ctx context.Context, method, path string, query url.Values, body document) (got answer, err error) {
+	if method != http.MethodGet {
+		ctx, cancel := core.Uninterrupted(ctx)
+		defer cancel()
+		return a.askAny(ctx, method, path, query, body)
 	}
-	var info struct{ Version string }
-	if err := a.get(ctx, "/v2/info", nil, &info); err != nil {
+	err = a.outlastElection(ctx, func() (err error) {
+		got, err = a.askAny(ctx, method, path, query, nil)
 		return err
+	})
+	return got, err
+}
+
+// outlastElection repeats attempt, for a bounded time, while the cluster is unreachable.
+func (a *Apps) outlastElection(ctx context.Context, attempt func() error) (err error) {
+	start := time.Now()
+	// The last attempt says more than how the polling ended.
+	_ = core.Poll(ctx, func() (bool, error) {
+		err = attempt()
+		patience := blipPatience
+		if a.alive.Load() {
+			patience = electionPatience
+		}
+		return !errors.Is(err, core.ErrUnreachable) || time.Since(start) > patience, nil
+	})
+	return err
+}
+
+// writeOnce sends a write. If its answer is lost, it sends it again only after applied has found that it had no effect.
+func (a *Apps) writeOnce(ctx context.Context, send func() error, applied func(context.Context) (bool, error)) error {
+	var unchecked error
+	err := a.outlastElection(ctx, func() error {
+		err := send()
+		if !errors.Is(err, core.ErrUnreachable) {
+			return err
+		}
+		ctx, cancel := core.Uninterrupted(ctx)
+		defer cancel()
+		var done bool
+		if done, unchecked = applied(ctx); done || unchecked != nil {
+			return nil
+		}
+		return err
+	})
+	if unchecked != nil {
+		return fmt.Errorf("a write got no answer, and may have been applied: %w", unchecked)
 	}
-	var major, minor int
-	if _, err := fmt.Sscanf(strings.TrimPrefix(info.Version, "v"), "%d.%d", &major, &minor); err != nil || major < 1 || major == 1 && minor < 5 {
-		return fmt.Errorf("%s has the version %q. 1.5 or later is needed, as older ones ignore an app's networks and ports", a.address, info.Version)
+	return err
+}
+
+// askAny tries the servers in turn. A write goes on to the next only if no connection was made.
+func (a *Apps) askAny(ctx context.Context, method, path string, query url.Values, body document) (got answer, err error) {
+	first := int(a.preferred.Load())
+	for tried := range a.servers {
+		at := (first + tried) % len(a.servers)
+		if got, err = a.ask(ctx, a.servers[at], method, path, query, body); !errors.Is(err, core.ErrUnreachable) {
+			break
+		}
+		a.preferred.Store(int32((at + 1) % len(a.servers)))
+		if failed, ok := errors.AsType[*net.OpError](err); method != http.MethodGet && (!ok || failed.Op != "dial") {
+			break
+		}
 	}
-	a.supported.Store(true)
-	return nil
+	return got, err
+}
+
+// ask logs in again, once, if its token has expired.
+func (a *Apps) ask(ctx context.Context, server *url.URL, method, path string, query url.Values, body document) (got answer, err error) {
+	target := *server.JoinPath(path)
+	target.User, target.RawQuery = nil, query.Encode()
+	var authorization string
+	for range 2 {
+		if authorization, err = a.authorization(ctx, server, authorization); err != nil {
+			return got, err
+		}
+		if got, err = a.exchange(ctx, method, target, authorization, body); err != nil {
+			return got, err
+		}
+		if got.status != http.StatusUnauthorized || a.credentials.login.UID == "" {
+			break
+		}
+	}
+	if got.status < http.StatusMultipleChoices || got.header.Get("X-Marathon-Leader") != "" || strings.Contains(string(got.text), "leader") {
+		a.alive.Store(true)
+	}
+	switch {
+	case got.status >= http.StatusBadRequest:
+		return got, a.classify(got.status, got.text)
+	case got.status >= http.StatusMultipleChoices:
+		elsewhere, _ := core.RedactURL(got.header.Get("Location"))
+		return got, a.address.Refused(got.status, "redirects are not followed. If Marathon is at "+elsewhere+", correct the URL")
+	}
+	return got, nil
+}
+
+func (a *Apps) exchange(ctx context.Context, method string, target url.URL, authorization string, body document) (answer, error) {
+	var payload bytes.Buffer
+	if body != nil {
+		if err := json.NewEncoder(&payload).Encode(body); err != nil {
+			return answer{}, err
+		}
+	}
+	request, err := http.NewRequestWithContext(ctx, method, target.String(), &payload)
+	if err != nil {
+		return answer{}, err
+	}
+	request.Header.Set("Accept", "application/json")
+	request.Header.Set("Content-Type", "application/json")
+	if authorization != "" {
+		request.Header.Set("Authorization", authorization)
+	}
+	response, err := a.client.Do(request)
+	if err != nil {
+		return answer{}, a.address.Failed(err)
+	}
+	defer func() { _ = response.Body.Close() }()
+	text, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxReplyBytes))
+	if err != nil {
+		return answer{}, a.address.Failed(err)
+	}
+	return answer{response.StatusCode, response.Header, text}, nil
 }

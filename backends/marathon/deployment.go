@@ -123,7 +123,12 @@ func (d *deployment) Undo(ctx context.Context) (core.Deployment, error) {
 		return nil, errors.New("there is no previous version")
 	}
 	restored := &deployment{apps: d.apps, id: d.id}
-	err := d.apps.call(ctx, http.MethodDelete, "/v2/deployments/"+d.DeploymentID, nil, nil, &restored.receipt)
+	err := core.ErrNotFound
+	if d.DeploymentID != "" {
+		err = d.apps.deploy(ctx, d.id, &restored.receipt, func() error {
+			return d.apps.call(ctx, http.MethodDelete, "/v2/deployments/"+d.DeploymentID, nil, nil, &restored.receipt)
+		})
+	}
 	if !errors.Is(err, core.ErrNotFound) {
 		return restored, err
 	}

@@ -1,10 +1,12 @@
 package marathon
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
+	"path"
 	"regexp"
 	"strings"
 
@@ -41,8 +43,37 @@ func (a *Apps) classify(status int, text []byte) error {
 	if json.Unmarshal(reply.Details, &details) != nil && len(reply.Details) > 0 {
 		reply.Message += ": " + string(reply.Details)
 	}
+	var concerned core.Field
 	for _, detail := range details {
-		reply.Message += fmt.Sprintf("\n  %s: %s", detail.Path, strings.Join(detail.Errors, "; "))
+		field, label := fieldAt(detail.Path), detail.Path
+		if field != "" {
+			concerned, label = cmp.Or(concerned, field), fmt.Sprintf("%s (%s)", field, detail.Path)
+		}
+		reply.Message += fmt.Sprintf("\n  %s: %s", label, strings.Join(detail.Errors, "; "))
 	}
-	return a.address.Refused(status, reply.Message)
+	return core.Concerning(concerned, a.address.Refused(status, reply.Message))
+}
+
+// fieldsByPath gives the attribute or block behind each part of a definition.
+var fieldsByPath = map[string]core.Field{
+	"/id": core.FieldName, "/cmd": core.FieldShell, "/args": core.FieldCommand, "/user": core.FieldUser, "/env": core.FieldEnv,
+	"/labels": core.FieldLabels, "/instances": core.FieldReplicas, "/cpus": core.FieldCPUs, "/mem": core.FieldMemory,
+	"/constraints": core.FieldConstraint, "/healthChecks": core.FieldHealth, "/networks": core.FieldNetwork, "/ipAddress": core.FieldNetwork,
+	"/upgradeStrategy": core.FieldRollout, "/backoffSeconds": core.FieldDelay, "/taskKillGracePeriodSeconds": "stop.timeout",
+	"/container/docker/image": core.FieldImage, "/container/volumes": core.FieldMount,
+	"/container/portMappings": core.FieldPort, "/container/docker/portMappings": core.FieldPort,
+	"/container/docker/parameters": "marathon.docker_parameter", "/container/docker/pullConfig": "marathon.pull_secret",
+	"/portDefinitions": "marathon.port", "/readinessChecks": "marathon.readiness_check", "/fetch": "marathon.fetch",
+	"/secrets": "marathon.secrets", "/disk": "marathon.disk", "/gpus": "marathon.gpus", "/role": "marathon.role",
+	"/acceptedResourceRoles": "marathon.accepted_resource_roles", "/dependencies": "marathon.dependencies",
+	"/unreachableStrategy": "marathon.unreachable", "/backoffFactor": "marathon.backoff_factor",
+}
+
+// fieldAt reads a path such as /container/portMappings(0)/name. Marathon's positions are not the configuration's, so they are left out.
+func fieldAt(at string) core.Field {
+	at, _, _ = strings.Cut(at, "(")
+	for at = path.Join("/", at); at != "/" && fieldsByPath[at] == ""; {
+		at = path.Dir(at)
+	}
+	return fieldsByPath[at]
 }

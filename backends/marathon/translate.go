@@ -11,7 +11,6 @@ import (
 )
 
 const (
-	bridgeMode = "container/bridge"
 	// entrypointParameter is the only way to Docker's entrypoint, and takes one word.
 	entrypointParameter = "entrypoint"
 )

@@ -36,7 +36,16 @@ func (r *workloadResource) report(problems core.Problems, diags *diag.Diagnostic
 }
 
 func (d diagnostics) failureDiag(operation string, id core.ID, err error) diag.Diagnostic {
-	return diag.NewErrorDiagnostic("Cannot "+operation+" "+d.subject(id), prose(err))
+	failure := diag.NewErrorDiagnostic("Cannot "+operation+" "+d.subject(id), prose(err))
+	field := core.ConcernOf(err)
+	if field == "" {
+		return failure
+	}
+	at := path.Empty()
+	for name := range strings.SplitSeq(string(field), ".") {
+		at = at.AtName(name)
+	}
+	return diag.WithPath(at, failure)
 }
 
 func (d diagnostics) notRefreshedDiag(id core.ID, err error) diag.Diagnostic {

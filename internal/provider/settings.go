@@ -28,16 +28,9 @@ func settingsSchema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "Runs containers on Docker, Swarm, Nomad and Marathon from one workload body.",
 		Blocks: map[string]schema.Block{
-			"docker": dockerSettingsSchema(),
-			"nomad":  nomadSettingsSchema(),
-			"marathon": schema.SingleNestedBlock{
-				MarkdownDescription: "The Marathon cluster.",
-				Attributes: map[string]schema.Attribute{
-					"url":      textSetting("Marathon's URL, with its path prefix if it has one. Defaults to `MARATHON_URL`."),
-					"username": textSetting("The user for basic authentication. Defaults to `MARATHON_USERNAME`."),
-					"password": secretSetting("The password for basic authentication. Defaults to `MARATHON_PASSWORD`."),
-				},
-			},
+			"docker":   dockerSettingsSchema(),
+			"nomad":    nomadSettingsSchema(),
+			"marathon": marathonSettingsSchema(),
 		},
 	}
 }
@@ -57,7 +50,7 @@ func readSettings(ctx context.Context, config tfsdk.Config, diags *diag.Diagnost
 	nomadConfig := readNomadSettings(nomadBlock)
 
 	marathonBlock := readBlock(ctx, config, "marathon", diags)
-	marathonConfig := marathon.Config{URL: marathonBlock.address("url"), Username: marathonBlock.text("username"), Password: marathonBlock.text("password")}
+	marathonConfig := readMarathonSettings(marathonBlock)
 
 	return &connections{
 		docker:   lazily(dockerBlock, dockerConfig, docker.Connect),

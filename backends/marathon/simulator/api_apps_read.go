@@ -43,7 +43,7 @@ func (c *cluster) listApps(r request) (response, error) {
 	if err != nil {
 		return response{}, err
 	}
-	views := []appView{}
+	views := []any{}
 	for _, a := range c.sortedApps() {
 		spec := a.current
 		if !containsFold(spec.ID, query.Get("id")) || !containsFold(orZero(spec.Cmd), query.Get("cmd")) || !selector.matches(spec.Labels) {
@@ -57,9 +57,9 @@ func (c *cluster) listApps(r request) (response, error) {
 		if !r.embeds("apps.lastTaskFailure") && !r.embeds("apps.failures") {
 			view.LastTaskFailure = nil
 		}
-		views = append(views, view)
+		views = append(views, c.shown(view))
 	}
-	return found(map[string][]appView{"apps": views})
+	return found(map[string][]any{"apps": views})
 }
 
 func containsFold(text, part string) bool {
@@ -86,7 +86,7 @@ func (c *cluster) getApp(id string) (response, error) {
 	if err != nil {
 		return response{}, err
 	}
-	return found(map[string]appView{"app": c.viewOf(a)})
+	return found(object{"app": c.shown(c.viewOf(a))})
 }
 
 func (c *cluster) listTasks(id string) (response, error) {

@@ -6,7 +6,7 @@ import (
 )
 
 func (c *cluster) postApp(r request) (response, error) {
-	doc, err := r.document()
+	doc, err := c.appDocument(r, true)
 	if err != nil {
 		return response{}, err
 	}
@@ -47,7 +47,7 @@ func (c *cluster) patchApp(r request) (response, error) {
 }
 
 func (c *cluster) update(r request, read func(appID string, doc document) (appSpec, error)) (response, error) {
-	doc, err := r.document()
+	doc, err := c.appDocument(r, c.current(r.appID) == nil || r.Method == http.MethodPut && !r.flag("partialUpdate", true))
 	if err != nil {
 		return response{}, err
 	}

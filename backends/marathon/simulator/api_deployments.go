@@ -54,6 +54,9 @@ func (c *cluster) listDeployments(request) (response, error) {
 		}
 		views = append(views, view)
 	}
+	if c.faults.OldSteps {
+		return found(withOldSteps(views))
+	}
 	return found(views)
 }
 

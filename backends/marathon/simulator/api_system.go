@@ -8,8 +8,7 @@ import (
 
 // How the simulated server was started. It has no default network name.
 const (
-	marathonVersion = "1.10.26"
-	clusterID       = "51a71a7e-0000-4000-8000-000000000000"
+	clusterID = "51a71a7e-0000-4000-8000-000000000000"
 	// mesosRole is that of DC/OS. Under the default, "*", an app outside a
 	// group could have no persistent volume.
 	mesosRole = "slave_public"
@@ -33,9 +32,9 @@ type serverConfig struct {
 	MesosRole       string   `json:"mesos_role"`
 }
 
-func getInfo(r request) (response, error) {
+func (c *cluster) getInfo(r request) (response, error) {
 	return found(serverInfo{
-		Name: "marathon", Version: marathonVersion, Elected: true, Leader: r.Host, FrameworkID: clusterID + "-0000",
+		Name: "marathon", Version: c.release.version(), Elected: true, Leader: r.Host, FrameworkID: clusterID + "-0000",
 		Config: serverConfig{
 			Features:      []string{"external_volumes", "gpu_resources", "secrets", "task_killing"},
 			FrameworkName: "marathon",

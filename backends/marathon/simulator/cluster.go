@@ -14,6 +14,11 @@ const maxRunningDeployments = 100
 
 // cluster is all the state. The server's lock guards it.
 type cluster struct {
+	release release
+	faults  Faults
+	// lingering has the last lock of each app, by its ID.
+	lingering map[string]lingeringLock
+
 	apps map[string]*app
 	// deployments are oldest first. Each one is the lock on its app.
 	deployments []*deployment
@@ -57,8 +62,8 @@ func newUUID() string {
 	return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
 }
 
-func newCluster() *cluster {
-	return &cluster{apps: map[string]*app{}}
+func newCluster(options Options) *cluster {
+	return &cluster{release: releaseOf(options.Version), faults: options.Faults, lingering: map[string]lingeringLock{}, apps: map[string]*app{}}
 }
 
 // newVersion is later than every earlier one, even within one millisecond.
@@ -158,6 +163,9 @@ func (c *cluster) deploy(d *deployment, force bool) error {
 	if len(c.deployments) >= maxRunningDeployments {
 		return refuse(http.StatusForbidden, "Max number (%d) of running deployments is achieved. "+
 			"Wait for existing deployments to complete or cancel one using force=true parameter.", maxRunningDeployments)
+	}
+	if lock := c.lingering[d.appID]; !force && time.Now().Before(lock.until) {
+		return lockedBy(lock.holder)
 	}
 	if holder := c.deploymentOf(d.appID); holder != nil {
 		if !force {

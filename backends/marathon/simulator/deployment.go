@@ -3,6 +3,7 @@ package simulator
 import (
 	"math"
 	"slices"
+	"time"
 )
 
 type action string
@@ -25,6 +26,8 @@ type deployment struct {
 	// step counts from 1. It is 0 until the scheduler takes the deployment up;
 	// until then the deployment holds its lock but is not listed.
 	step int
+	// notBefore is when the scheduler may take it up.
+	notBefore time.Time
 }
 
 type deploymentRef struct {
@@ -32,7 +35,7 @@ type deploymentRef struct {
 }
 
 func (c *cluster) newDeployment(appID string) *deployment {
-	return &deployment{id: newUUID(), version: c.newVersion(), appID: appID, before: c.current(appID)}
+	return &deployment{id: newUUID(), version: c.newVersion(), appID: appID, before: c.current(appID), notBefore: time.Now().Add(c.faults.ListingDelay)}
 }
 
 func (d *deployment) planConfigChange(spec appSpec, steps ...action) {

@@ -44,7 +44,7 @@ func (s *Server) newRoutes() *http.ServeMux {
 		"DELETE /v2/deployments/{plan}": c.deleteDeployment,
 		"GET /v2/queue":                 c.listQueue,
 		"DELETE /v2/queue/{app...}":     withSuffix("/delay", s.countingWrites(c.resetDelay)),
-		"GET /v2/info":                  getInfo,
+		"GET /v2/info":                  c.getInfo,
 		"GET /v2/leader":                getLeader,
 		"/v2/apps":                      unknownRoute,
 		"/v2/queue":                     unknownRoute,
@@ -58,7 +58,7 @@ func (s *Server) newRoutes() *http.ServeMux {
 
 func (s *Server) serve(handle endpoint) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		reply, err := s.call(handle, w, r)
+		reply, err := s.cluster.release.answer(s.call(handle, w, r))
 		if err != nil {
 			refusal := serverError("%v", err)
 			errors.As(err, &refusal)

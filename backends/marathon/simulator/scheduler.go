@@ -39,7 +39,7 @@ func (c *cluster) advance(now time.Time) []*task {
 	c.tasks = filter(c.tasks, func(t *task) bool { return t.state != taskGone })
 
 	for _, d := range c.deployments {
-		c.advanceDeployment(d)
+		c.advanceDeployment(d, now)
 	}
 
 	var launched []*task
@@ -51,13 +51,14 @@ func (c *cluster) advance(now time.Time) []*task {
 	return launched
 }
 
-func (c *cluster) advanceDeployment(d *deployment) {
+func (c *cluster) advanceDeployment(d *deployment, now time.Time) {
 	switch {
-	case !d.progress(c.tasksOf(d.appID)).done:
+	case now.Before(d.notBefore), !d.progress(c.tasksOf(d.appID)).done:
 	case d.step < len(d.steps):
 		d.step++
 	default:
 		c.endDeployment(d)
+		c.lingering[d.appID] = lingeringLock{d, now.Add(c.faults.LockLinger)}
 	}
 }
 

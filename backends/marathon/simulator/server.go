@@ -1,4 +1,4 @@
-// Package simulator is an HTTP server that behaves as Marathon 1.10 does for
+// Package simulator is an HTTP server that behaves as Marathon 1.4, 1.5 or 1.10 does for
 // apps: it fills in the same defaults, refuses the same definitions, and runs
 // deployments in the background, including those that never finish.
 //
@@ -21,6 +21,7 @@ import (
 	"crypto/subtle"
 	"net/http"
 	"path"
+	"strings"
 	"sync"
 	"time"
 )
@@ -29,6 +30,13 @@ const defaultTick = 20 * time.Millisecond
 
 // Options configures a [Server]. The zero value is usable.
 type Options struct {
+	// Version is one of [Versions]. The default is the latest.
+	Version string
+	// PathPrefix is the path that the API is under, such as "/service/marathon".
+	PathPrefix string
+	// DCOS, if set, demands a token, which this account gets by logging in.
+	DCOS   *Account
+	Faults Faults
 	// Username and Password turn on basic authentication when either is set.
 	Username, Password string
 	// Tick is the pace of the scheduler. The default is 20ms.
@@ -68,9 +76,11 @@ type Server struct {
 	stopScheduler    func()
 	schedulerStopped chan struct{}
 
-	mu      sync.Mutex
-	cluster *cluster
-	writes  map[string]int
+	mu       sync.Mutex
+	cluster  *cluster
+	writes   map[string]int
+	tokens   map[string]bool
+	election election
 }
 
 // New starts a simulator with no apps. Call [Server.Close] when done with it.
@@ -86,7 +96,8 @@ func New(options Options) *Server {
 		options:          options,
 		stopScheduler:    sync.OnceFunc(func() { close(stop) }),
 		schedulerStopped: make(chan struct{}),
-		cluster:          newCluster(),
+		cluster:          newCluster(options),
+		tokens:           map[string]bool{},
 		writes:           map[string]int{},
 	}
 	s.routes = s.newRoutes()
@@ -116,6 +127,15 @@ func (s *Server) Writes(appID string) int {
 
 // ServeHTTP serves Marathon's REST API.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if s.options.DCOS != nil && r.Method == http.MethodPost && r.URL.Path == loginPath {
+		s.logIn(w, r)
+		return
+	}
+	route, underPrefix := strings.CutPrefix(r.URL.Path, s.options.PathPrefix)
+	if !underPrefix {
+		http.NotFound(w, r)
+		return
+	}
 	if !s.authenticated(r) {
 		refuseCredentials(w)
 		return
@@ -124,11 +144,16 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 	// Marathon accepts /v2/apps//a/, which ServeMux would answer with a redirect.
 	r = r.Clone(r.Context())
-	r.URL.Path, r.URL.RawPath = path.Clean("/"+r.URL.Path), ""
-	s.routes.ServeHTTP(w, r)
+	r.URL.Path, r.URL.RawPath = path.Clean("/"+route), ""
+	if !s.servedWithoutLeader(w, r) {
+		s.routes.ServeHTTP(w, r)
+	}
 }
 
 func (s *Server) authenticated(r *http.Request) bool {
+	if s.options.DCOS != nil {
+		return s.hasToken(r)
+	}
 	if s.options.Username == "" && s.options.Password == "" {
 		return true
 	}

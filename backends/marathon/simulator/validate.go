@@ -22,7 +22,10 @@ func (c *cluster) validate(a *appSpec) error {
 		check(a)
 	}
 	current := c.current(a.ID)
-	v.checkRoles(a, current)
+	v.checkRelease(a, c.release)
+	if c.release >= 9 {
+		v.checkRoles(a, current)
+	}
 	if current != nil && current.isResident() {
 		v.checkResidentUpdate(&current.appSpec, a)
 	}

@@ -1,0 +1,87 @@
+package marathon
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"terraform-provider-workload/core"
+)
+
+// serverInfo is what requests and defaults depend on.
+type serverInfo struct {
+	Version string
+	Config  struct {
+		MesosRole string `json:"mesos_role"`
+	} `json:"marathon_config"`
+}
+
+// atLeast reports whether the version is 1.minor or later.
+func (s serverInfo) atLeast(minor int) bool {
+	var heldMajor, heldMinor int
+	_, err := fmt.Sscanf(strings.TrimPrefix(s.Version, "v"), "%d.%d", &heldMajor, &heldMinor)
+	return err == nil && (heldMajor > 1 || heldMajor == 1 && heldMinor >= minor)
+}
+
+func (s serverInfo) defaultMaxLaunchDelay() time.Duration {
+	if s.atLeast(8) {
+		return 5 * time.Minute
+	}
+	return time.Hour
+}
+
+// server asks once what the server is, and refuses one that is too old.
+func (a *Apps) server(ctx context.Context) (info serverInfo, err error) {
+	if known := a.info.Load(); known != nil {
+		return *known, nil
+	}
+	if err := a.get(ctx, "/v2/info", nil, &info); err != nil {
+		return info, err
+	}
+	if !info.atLeast(4) {
+		return info, fmt.Errorf("%s has the version %q. 1.4 or later is needed, as older ones merge every update into the old definition, so nothing could be removed", a.address, info.Version)
+	}
+	a.info.Store(&info)
+	return info, nil
+}
+
+// shaped returns an app, given in the layout of 1.5 and later, as the server needs it.
+func (a *Apps) shaped(ctx context.Context, definition document) (document, error) {
+	info, err := a.server(ctx)
+	if err == nil {
+		definition, err = core.Clone(definition)
+	}
+	if err == nil {
+		err = info.refuseIgnored(definition)
+	}
+	if err == nil && !info.atLeast(5) {
+		err = toLayout14(definition)
+	}
+	return definition, err
+}
+
+// refuseIgnored refuses what the server would drop without a word.
+func (s serverInfo) refuseIgnored(definition document) error {
+	container := definition.peek("container")
+	volumes := container.children("volumes")
+	for _, feature := range []struct {
+		used  bool
+		since int
+		field core.Field
+		what  string
+	}{
+		{definition["role"] != nil, 9, "marathon.role", "a role"},
+		{container.peek("docker")["pullConfig"] != nil, 5, "marathon.pull_secret", "a pull secret"},
+		{slices.ContainsFunc(volumes, func(v document) bool { return v["secret"] != nil }), 5, "marathon.volume", "a secret volume"},
+		{slices.ContainsFunc(volumes, func(v document) bool { return v.peek("persistent")["profileName"] != nil }), 6, "marathon.persistent_volume", "a disk profile"},
+		{slices.ContainsFunc(volumes, func(v document) bool { return v.peek("external")["shared"] == true }), 8, "marathon.external_volume", "a shared volume"},
+		{slices.ContainsFunc(definition.children("healthChecks"), func(c document) bool { return c["ipProtocol"] == "IPv6" }), 6, "marathon.health_check", "a check over IPv6"},
+	} {
+		if feature.used && !s.atLeast(feature.since) {
+			return core.Concerning(feature.field, fmt.Errorf("%s needs Marathon 1.%d or later, and the server is %s. Remove it", feature.what, feature.since, s.Version))
+		}
+	}
+	return nil
+}
