@@ -32,15 +32,15 @@ func observeInheritance(o *core.Observed, held container.InspectResponse, image 
 	if name := held.Config.Hostname; name == shortID(held.ID) || mode.IsContainer() || mode.IsHost() && name == daemon.Name {
 		o.Inherited.Hostname = name
 	}
-	if o.MaybeInherited = daemonFields; fromPodman(held) {
-		o.MaybeInherited = slices.Concat(daemonFields, podmanFields)
+	if o.MaybeInherited = daemonFields; image == nil {
+		o.MaybeInherited = slices.Concat(daemonFields, imageFields)
+	} else {
+		fromImage(&o.Inherited, held.Config, image)
+		settings.DisableHealthcheck = isDisabled(image.Healthcheck)
 	}
-	if image == nil {
-		o.MaybeInherited = slices.Concat(o.MaybeInherited, imageFields)
-		return
+	if fromPodman(held) {
+		inheritFromPodman(o, settings)
 	}
-	fromImage(&o.Inherited, held.Config, image)
-	settings.DisableHealthcheck = isDisabled(image.Healthcheck)
 }
 
 func ifEqual[T comparable](value T, candidates ...T) (same T) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/containerd/errdefs"
 	"github.com/docker/docker/api/types/container"
 
 	"terraform-provider-workload/core"
@@ -110,16 +111,13 @@ func (c Containers) removeLeftovers(ctx context.Context, name string) error {
 
 // adjust changes the limits, restart policy, networks and running state of the container itself.
 func (c Containers) adjust(ctx context.Context, held container.InspectResponse, w core.Workload, changes core.Changes) (core.Deployment, error) {
-	set := func(ctx context.Context, host container.HostConfig, wired core.Workload) error {
-		if changes.Has(core.FieldResources, core.FieldRestart, "docker") {
-			if err := c.setLimits(ctx, held.ID, host); err != nil {
-				return err
-			}
+	limited, rewired := changes.Has(core.FieldResources, core.FieldRestart, "docker"), changes.Has(core.FieldNetwork)
+	if limited {
+		spec := containerSpec{host: *held.HostConfig}
+		spec.setLive(w, changes)
+		if err := c.setLimits(ctx, held, spec.host); err != nil {
+			return nil, err
 		}
-		if changes.Has(core.FieldNetwork) {
-			return c.rewire(ctx, held.ID, wired)
-		}
-		return nil
 	}
 	if !changes.Has(core.FieldReplicas) {
 		w.Replicas = core.Some(replicasOf(held.State))
@@ -128,29 +126,35 @@ func (c Containers) adjust(ctx context.Context, held container.InspectResponse, 
 	if isUp(held.State) {
 		run.restartsBefore = held.RestartCount
 	}
-	run.undo = func(ctx context.Context) (core.Deployment, error) {
-		if err := set(ctx, *held.HostConfig, core.Workload{Networks: joinedNetworks(held)}); err != nil {
-			return nil, err
+	run.undo = func(ctx context.Context) (_ core.Deployment, err error) {
+		if limited {
+			err = c.setLimits(ctx, held, *held.HostConfig)
 		}
-		return c.restore(ctx, held)
+		if rewired {
+			err = errors.Join(err, c.rewire(ctx, held.ID, core.Workload{Networks: joinedNetworks(held)}))
+		}
+		restored, restoreErr := c.restore(ctx, held)
+		return restored, errors.Join(err, restoreErr)
 	}
-
-	spec := containerSpec{host: *held.HostConfig}
-	spec.setLive(w, changes)
-	if err := set(ctx, spec.host, w); err != nil {
-		return run, err
+	if rewired {
+		if err := c.rewire(ctx, held.ID, w); err != nil {
+			return run, err
+		}
 	}
 	return run, c.setReplicas(ctx, held.ID, w.Replicas.Value)
 }
 
-func (c Containers) setLimits(ctx context.Context, id string, host container.HostConfig) error {
-	_, err := c.client.ContainerUpdate(ctx, id, container.UpdateConfig{
+func (c Containers) setLimits(ctx context.Context, held container.InspectResponse, host container.HostConfig) error {
+	_, err := c.client.ContainerUpdate(ctx, held.ID, container.UpdateConfig{
 		RestartPolicy: container.RestartPolicy{Name: restartModes[fromRestartPolicy(host.RestartPolicy).Condition], MaximumRetryCount: host.RestartPolicy.MaximumRetryCount},
 		Resources: container.Resources{
 			NanoCPUs: host.NanoCPUs, CPUPeriod: host.CPUPeriod, CPUQuota: host.CPUQuota, CPUShares: host.CPUShares, CpusetCpus: host.CpusetCpus,
 			Memory: host.Memory, MemorySwap: host.MemorySwap, MemoryReservation: host.MemoryReservation, PidsLimit: new(core.ValueOf(host.PidsLimit)),
 		},
 	})
+	if errdefs.IsNotFound(err) && fromPodman(held) {
+		return errors.New("before version 5.1, Podman cannot change limits or the restart policy in place. Change triggers in the same apply, to swap the container")
+	}
 	return c.classify(err)
 }
 

@@ -2,6 +2,7 @@ package docker
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -18,8 +19,17 @@ import (
 // pickedLabel lists the bindings that left the host port to Podman, which reports the port that it picked as if it had been asked for.
 const pickedLabel = core.ReservedLabelPrefix + "picked"
 
-// podmanFields are those that Podman adds values of its own to.
-var podmanFields = []core.Field{core.FieldEnv, "security.cap_drop", "docker.pids_limit"}
+// inheritFromPodman adds the values that Podman supplies by default, and the fields where containers.conf can supply others.
+func inheritFromPodman(o *core.Observed, settings *ContainerSettings) {
+	o.MaybeInherited = slices.Concat(o.MaybeInherited, []core.Field{core.FieldEnv, "security.cap_drop"})
+	o.Inherited.Security.CapDrop = []core.Capability{"AUDIT_WRITE", "MKNOD", "NET_RAW"}
+	supplied := map[string]string{"container": "podman", "TERM": "xterm", "HOSTNAME": o.Workload.Hostname, "HOME": o.Workload.Env["HOME"]}
+	maps.Copy(supplied, o.Inherited.Env)
+	o.Inherited.Env = commonEntries(o.Workload.Env, supplied)
+	o.Inherited.Logging.Driver = ifEqual(o.Workload.Logging.Driver, "json-file", "journald")
+	held := dockerBlock(o.Workload)
+	settings.IPCMode, settings.ShmSize = ifEqual(held.IPCMode, "shareable"), ifEqual(held.ShmSize, 65_536_000)
+}
 
 func (e *Engine) isPodman(ctx context.Context) (bool, error) {
 	return e.podman.get(func() (bool, error) {
