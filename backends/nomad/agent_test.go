@@ -43,6 +43,7 @@ acl { enabled = true }
 vault {
   enabled = true
   address = "https://127.0.0.1:%[2]d"
+  default_identity { aud = ["vault.io"] }
 }
 tls {
   http                = true

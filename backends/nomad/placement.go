@@ -61,7 +61,7 @@ func operatorOf(operand string) core.Operator {
 var injected = regexp.MustCompile(`^\$\{attr\.(` + strings.Join([]string{
 	`os\.signals\} set_contains .*`,
 	`nomad\.service_discovery\} = true`,
-	`nomad\.version\} semver >= 1\.4\.0`,
+	`nomad\.version\} semver >= (1\.4\.0|[\d.]+-a)`,
 	`nomad\.bridge\.hairpin_mode\} .*`,
 	`(plugins\.cni\.version\.[\w-]+|(consul|vault)\.([\w-]+\.)?version)\} (semver|version) >= .*`,
 	`consul\.([\w-]+\.)?(grpc|dns\.port)\} > 0`,
