@@ -111,7 +111,7 @@ func writeTemplates(task *api.Task, wanted []Template) {
 		held.Perms, held.Uid, held.Gid = new(t.Permissions.Or(core.DefaultFilePermissions).String()), ifSet(t.UID), ifSet(t.GID)
 		held.LeftDelim, held.RightDelim, held.ErrMissingKey = unlessZero(t.LeftDelimiter), unlessZero(t.RightDelimiter), &t.ErrorOnMissingKey
 	}
-	task.Templates = append(templates, slices.DeleteFunc(task.Templates, func(t *api.Template) bool { return !isFile(t) })...)
+	task.Templates = slices.Concat(templates, slices.DeleteFunc(task.Templates, func(t *api.Template) bool { return !isFile(t) }))
 }
 
 func templatesOf(task *api.Task) (templates []Template) {
