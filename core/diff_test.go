@@ -90,6 +90,16 @@ func TestAWritableVolumeMakesStopFirstTheDefault(t *testing.T) {
 	}
 }
 
+func TestAPlanRepairsAnOrderThatAVolumeHasMadeUnsafe(t *testing.T) {
+	drifted := workload{Rollout: core.Rollout{Order: core.StartFirst}}
+	if got := fmt.Sprint(service.Plan(drifted, core.Record{Exclusive: true}, workload{}, nil)); got != "[{rollout.order live}]" {
+		t.Errorf("with a volume: %s", got)
+	}
+	if got := service.Plan(drifted, core.Record{}, workload{}, nil); len(got) > 0 {
+		t.Errorf("without one: %v", got)
+	}
+}
+
 // Labels are stored state: this text has to read the same in every later version.
 func TestThePortsLabelKeepsItsFormat(t *testing.T) {
 	const stored = `[{"name":"rtp","container":"8000-8002","host":9000,"host_ip":"::1","protocol":"udp","mode":"host"},{"container":"81","unpublished":true}]`

@@ -96,6 +96,10 @@ func waitFalseReturnsEarly(f *fixture) {
 	f.deploy(neverHealthy, body{"wait": "false"})
 	expect(f, "tainted", f.state().Tainted, false)
 	f.ExpectEmptyPlan()
+
+	// The deployment that never ends must not stand in the way of its own fix.
+	f.deploy(httpPort)
+	f.expectAnswers("http", f.page("1"))
 	f.Destroy()
 	f.expectGone()
 }

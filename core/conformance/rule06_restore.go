@@ -84,6 +84,13 @@ func updateWithoutRollbackIsPlannedAgain(f *fixture) {
 
 	f.deploy(base, f.running("web:2"))
 	f.expectAnswers("http", f.page("2"))
+
+	// Without a refresh, state does not show what the failed update left, and going back must undo it all the same.
+	f.write(base, f.running("absent:1"))
+	f.ApplyFails()
+	f.write(base, f.running("web:2"))
+	f.Apply("-refresh=false")
+	expect(f, "image", f.held().Image, f.image("web:2"))
 	f.ExpectEmptyPlan()
 }
 
