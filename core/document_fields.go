@@ -49,19 +49,22 @@ type FieldRules struct {
 // Filled is a value, or an element of a list, that the server adds.
 type Filled struct {
 	At Paths
-	// Member is where to look inside an object. It is empty for a plain value.
-	Member string
-	Value  *regexp.Regexp
+	// Value matches plain text, or else the Members of an object, joined by spaces.
+	Members []string
+	Value   *regexp.Regexp
 }
 
 func (r *FieldRules) isFilled(shape string, value any) bool {
 	return slices.ContainsFunc(r.Filled, func(f Filled) bool {
-		telling := value
-		if object, isObject := value.(Tree); isObject {
-			telling = object[f.Member]
+		text, isText := value.(string)
+		object, isObject := value.(Tree)
+		if isText == (len(f.Members) > 0) || !isText && !isObject || !f.At.has(shape) {
+			return false
 		}
-		text, isText := telling.(string)
-		return isText && f.At.has(shape) && f.Value.MatchString(text)
+		for _, member := range f.Members {
+			text += fmt.Sprint(object[member]) + " "
+		}
+		return f.Value.MatchString(strings.TrimSpace(text))
 	})
 }
 
@@ -134,7 +137,7 @@ func (v view) walk(value any, path, shape string, set func(any), found treeLeave
 	case []any:
 		v.walkList(value, path, shape, found)
 	default:
-		if isZero := value == "" || value == false || value == json.Number("0"); !isZero || v.Literal.has(shape) {
+		if isZero := value == "" || value == false || plainly(value) == json.Number("0"); !isZero || v.Literal.has(shape) {
 			found[path] = treeLeaf{value, v.show(value, shape), set}
 		}
 	}
@@ -201,7 +204,7 @@ func (v view) key(name string) string {
 }
 
 func (v view) show(value any, shape string) string {
-	text := fmt.Sprint(value)
+	text := fmt.Sprint(plainly(value))
 	_, isText := value.(string)
 	switch {
 	case text == "":
@@ -213,6 +216,15 @@ func (v view) show(value any, shape string) string {
 		return "(digest " + Revision(v.salt, text) + ")"
 	}
 	return text
+}
+
+// plainly spells 1.0 and 1e0 as 1.
+func plainly(value any) any {
+	if number, isNumber := value.(json.Number); isNumber && strings.ContainsAny(string(number), ".eE") {
+		nearest, _ := number.Float64()
+		return json.Number(strconv.FormatFloat(nearest, 'f', -1, 64))
+	}
+	return value
 }
 
 // memberAt follows a dotted path through objects, and returns nil where it ends early.

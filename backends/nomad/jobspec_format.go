@@ -2,6 +2,7 @@ package nomad
 
 import (
 	"regexp"
+	"strings"
 
 	"terraform-provider-workload/core"
 )
@@ -29,9 +30,13 @@ func JobspecFormat() *core.DocumentFormat {
 // bookkeeping names the members of a stored job that no jobspec sets.
 const bookkeeping = `Status|StatusDescription|Stable|Version|VersionTag|SubmitTime|CreateIndex|ModifyIndex|JobModifyIndex|NomadTokenID`
 
+// injectedConstraints are those that Nomad adds for the features that a group uses.
+const injectedConstraints = `\$\{attr\.(os\.signals\} set_contains .*|nomad\.service_discovery\} = true|nomad\.version\} semver >= 1\.4\.0|` +
+	`plugins\.cni\.version\.[\w-]+\} semver >= 0\.4\.0|consul\.version\} semver >= 1\.[78]\.0(-beta1)?|consul\.grpc\} > 0|vault\.version\} semver >= 0\.6\.1)`
+
 func jobRules() core.FieldRules {
-	filled := func(member, value string, at ...string) core.Filled {
-		return core.Filled{At: core.MatchPaths(at...), Member: member, Value: regexp.MustCompile("^(?:" + value + ")$")}
+	filled := func(members, value string, at ...string) core.Filled {
+		return core.Filled{At: core.MatchPaths(at...), Members: strings.Fields(members), Value: regexp.MustCompile("^(?:" + value + ")$")}
 	}
 	const service = inGroup + `(Tasks\.)?Services`
 	return core.FieldRules{
@@ -40,16 +45,15 @@ func jobRules() core.FieldRules {
 			`Migrate|Reschedule|Update\.(HealthCheck|MinHealthyTime|HealthyDeadline|ProgressDeadline|AutoRevert|AutoPromote|Canary)`,
 			`(TaskGroups\.)?Meta\.`+regexp.QuoteMeta(core.ReservedLabelPrefix)+`.*`,
 			inGroup+`(Scaling|Tasks\.ScalingPolicies)\.(ID|Namespace|Target\.(Namespace|Job|Group|Task)|CreateIndex|ModifyIndex)`,
-			service+`\.Namespace`, inTask+`Services(\.Checks)?\.TaskName`, inTask+`Identity\.(Name|Audience)`, inTask+`LogConfig\.Enabled`),
+			service+`\.Namespace`, inTask+`Services(\.Checks)?\.TaskName`, inTask+`LogConfig\.Enabled`),
 		Filled: []core.Filled{
-			filled("", `\*`, `Datacenters`),
-			filled("", `default`, `NodePool`, `.*Ports\.HostNetwork`, service+`\.Cluster`),
+			filled("", `nomadproject\.io`, inTask+`Identity\.Audience`),
+			filled("", `default`, `NodePool`, `.*Ports\.HostNetwork`, service+`\.Cluster`, inTask+`Identity\.Name`),
 			filled("", `optional`, `ParameterizedJob\.Payload`),
 			filled("", `service: ".*" check`, service+`\.Checks\.Name`),
-			filled("LTarget", `\$\{attr\.(os\.signals|nomad\.(service_discovery|version|bridge\..*)|plugins\.cni\.version\..*|(consul|vault)(\..*)?\.version|consul(\..*)?\.grpc)\}`, inGroup+`(Tasks\.)?Constraints`),
+			filled("LTarget Operand RTarget", injectedConstraints, inGroup+`(Tasks\.)?Constraints`),
 			filled("Kind", `connect-.*`, inGroup+`Tasks`),
-			filled("Label", `connect-.*`, inGroup+`Networks\.DynamicPorts`),
-			filled("Name", `(consul-service|consul|vault)_.*`, inTask+`Identities`, service+`\.Identity`),
+			filled("Label", `connect-(proxy|ingress|terminating|mesh)-.*`, inGroup+`Networks\.DynamicPorts`),
 		},
 		Literal:   core.MatchPaths(inGroup+`Count`, `.*\b(Env|Meta|Config)\..*`),
 		Marked:    core.MatchPaths(`Periodic|ParameterizedJob`, `.*\.SidecarService`),

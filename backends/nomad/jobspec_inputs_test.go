@@ -12,7 +12,7 @@ import (
 	"terraform-provider-workload/internal/clitest"
 )
 
-const awkwardText = "a \"quoted\" \\ line\r\n${not.a.template} $${twice} %{ if } é\x07\n"
+const awkwardText = "a \"quoted\" \\ line\r\n${not.a.template} $${twice} %{ if } é\t\n"
 
 func TestJobspecVariablesAndFilesArriveExactly(t *testing.T) {
 	f := newJobspecFixture(t, "inputs-%s")

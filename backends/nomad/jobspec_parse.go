@@ -157,6 +157,9 @@ func canonicalize(job *api.Job) (err error) {
 		}
 	}()
 	job.Canonicalize()
+	if len(job.Datacenters) == 0 {
+		job.Datacenters = []string{"*"}
+	}
 	for _, group := range job.TaskGroups {
 		base := *job.Name + "-" + *group.Name
 		nameServices(group.Services, "${JOB}", *job.Name, "${TASKGROUP}", *group.Name, "${TASK}", "group", "${BASE}", base+"-group")

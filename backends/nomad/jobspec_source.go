@@ -1,7 +1,6 @@
 package nomad
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -57,11 +56,8 @@ func (j Jobspecs) Sources(ctx context.Context, stored *core.StoredDocument) (sou
 	job := maps.Clone(stored.Tree)
 	unwritten := regexp.MustCompile("^(" + bookkeeping + "|" + givenUp + ")$")
 	maps.DeleteFunc(job, func(name string, _ any) bool { return unwritten.MatchString(name) })
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	err = encoder.Encode(core.Tree{"Job": withoutNulls(job)})
-	return append(sources, core.StoredSource{Text: strings.TrimSpace(text.String())}), err
+	text, err := json.Marshal(core.Tree{"Job": withoutNulls(job)})
+	return append(sources, core.StoredSource{Text: string(text)}), err
 }
 
 // sourceOf leaves out a variable that it cannot read, so that the source then fails to describe the job.
@@ -107,6 +103,9 @@ func withoutNulls(value any) any {
 			kept[i] = withoutNulls(element)
 		}
 		return kept
+	case json.Number:
+		// The server writes 1.0 where Terraform would write 1.
+		return json.Number(strings.TrimSuffix(string(value), ".0"))
 	}
 	return value
 }

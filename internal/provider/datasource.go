@@ -29,7 +29,7 @@ type dataSource struct {
 var _ datasource.DataSourceWithValidateConfig = dataSource{}
 
 func (p *workloadProvider) DataSources(context.Context) (constructors []func() datasource.DataSource) {
-	all := []dataSource{p.imageSource(), objectSource(p.dockerNetwork())}
+	all := []dataSource{p.imageSource(), p.variableSource(), objectSource(p.dockerNetwork())}
 	for _, r := range p.resources {
 		all = append(all, workloadSource(r))
 	}

@@ -140,7 +140,8 @@ func (r *documentResource) Update(ctx context.Context, req resource.UpdateReques
 	spelling := req.State.Raw
 	if err == nil {
 		planned, _ := r.model().Decode(req.Plan.Raw)
-		spelling, outcome.Document.Revision = req.Plan.Raw, cmp.Or(planned.Revision, outcome.Document.Revision)
+		spelling, outcome.Document.Source = req.Plan.Raw, planned.Source
+		outcome.Document.Revision = cmp.Or(planned.Revision, outcome.Document.Revision)
 	} else {
 		resp.Diagnostics.Append(r.writeDiag("update", outcome.Subject, err))
 	}

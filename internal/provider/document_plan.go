@@ -2,8 +2,12 @@ package provider
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"reflect"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -50,12 +54,32 @@ func (r *documentResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	}
 	var outputs map[string]tftypes.Value
 	_ = r.model().Encode(known, tftypes.Value{}).As(&outputs) // It is an object.
-	resp.Plan.Raw = r.model().Plan(req.Config.Raw, req.State.Raw, func(field core.Field, _ int) tftypes.Value {
+	resp.Plan.Raw = r.model().Plan(r.respelt(req.Config.Raw, prior.Source, written.Source), req.State.Raw, func(field core.Field, _ int) tftypes.Value {
 		if output := outputs[string(field)]; output.IsNull() {
 			return tftypes.NewValue(output.Type(), tftypes.UnknownValue)
 		}
 		return outputs[string(field)]
 	})
+}
+
+// respelt returns the configuration with the prior source, if both are the same JSON. Generated configuration always respells that.
+func (r *documentResource) respelt(config tftypes.Value, prior, written string) tftypes.Value {
+	decode := func(text string) (value any) {
+		decoder := json.NewDecoder(strings.NewReader(text))
+		decoder.UseNumber()
+		if !json.Valid([]byte(text)) || decoder.Decode(&value) != nil {
+			return text
+		}
+		return value
+	}
+	if prior == written || !reflect.DeepEqual(decode(prior), decode(written)) {
+		return config
+	}
+	var attributes map[string]tftypes.Value
+	_ = config.As(&attributes) // It is an object.
+	attributes = maps.Clone(attributes)
+	attributes[r.format().Attribute] = tftypes.NewValue(tftypes.String, prior)
+	return tftypes.NewValue(r.model().Type(), attributes)
 }
 
 // plan leaves everything unknown when the server cannot be asked yet, as it may be made in this very run.

@@ -8,5 +8,5 @@ import (
 
 // objects lists the supporting resources. A new kind is one call of newObject in its backend's list.
 func (p *workloadProvider) objects() []resource.Resource {
-	return slices.Concat(p.dockerObjects())
+	return slices.Concat(p.dockerObjects(), p.nomadObjects())
 }
