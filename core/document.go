@@ -32,7 +32,7 @@ type Document struct {
 	Triggers       map[string]string `field:"triggers" doc:"Any values. Changing one restarts the workload, or runs the job again."`
 	Wait           Optional[bool]    `field:"wait" doc:"Whether an apply that writes returns only once the workload is healthy, or the job has completed. Defaults to true."`
 	KeepOnDestroy  bool              `field:"keep_on_destroy" doc:"Whether destroy only forgets the workload, and leaves it running. It counts once it has been applied."`
-	PurgeOnDestroy Optional[bool]    `field:"purge_on_destroy" doc:"Whether destroy also removes the stopped job and its history from the server. Defaults to true."`
+	PurgeOnDestroy bool              `field:"purge_on_destroy" doc:"Whether destroy also removes the stopped job, with its history. It counts once it has been applied."`
 	Rollout        DocumentRollout   `field:"rollout" doc:"What happens when an update fails."`
 	Timeouts       Timeouts          `field:"timeouts"`
 
@@ -125,6 +125,8 @@ type StoredDocument struct {
 	Generation string
 	// Completed is set when a job has run to its end with success.
 	Completed bool
+	// GaveUp is set when every instance of a service has failed for good.
+	GaveUp bool
 }
 
 // StoredSource is a document's text, and what it was parsed with.

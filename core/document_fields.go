@@ -213,7 +213,7 @@ func (v view) show(value any, shape string) string {
 		// A secret that happened to be part of it would otherwise make it look changed.
 		return text
 	case isText && !v.Shown.has(shape), v.hidden.redact(text) != text:
-		return "(digest " + Revision(v.salt, text) + ")"
+		return "(digest " + Revision(v.salt, shape, text) + ")"
 	}
 	return text
 }

@@ -46,6 +46,9 @@ func (f *DocumentFormat) inputsDigest(d Document, record DocumentRecord) string 
 	return Revision(record.Salt, d.Source, d.Namespace, d.Variables, d.SecretVariables, d.SecretVersion)
 }
 
+// gaveUp shows a service that nobody has stopped, and that runs nothing all the same.
+const gaveUp = "(every instance has failed)"
+
 // fieldsOf returns what a stored document amounts to, in the terms in which last was sent.
 func (f *DocumentFormat) fieldsOf(stored *StoredDocument, last Document, record DocumentRecord) Fields {
 	fields := f.view(last, record).fields(stored.Tree)
@@ -61,6 +64,8 @@ func (f *DocumentFormat) fieldsOf(stored *StoredDocument, last Document, record 
 	}
 	if record.Completed {
 		delete(fields, f.Rules.Stopped)
+	} else if stored.GaveUp {
+		fields[f.Rules.Stopped] = gaveUp
 	}
 	maps.DeleteFunc(fields, func(_, value string) bool { return value == "" })
 	return fields

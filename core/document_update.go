@@ -90,8 +90,10 @@ func (u documentUpdate) fitTo(live *StoredDocument, r rendered) error {
 		return nil
 	}
 	current := u.Format.fieldsOf(live, u.prior, u.record)
-	asWanted := func(c Change) bool { return current[string(c.Field)] == r.wanted[string(c.Field)] }
-	if unseen := u.Format.Rules.Diff(u.prior.Fields, current).without(asWanted); len(unseen) > 0 {
+	harmless := func(c Change) bool {
+		return current[string(c.Field)] == r.wanted[string(c.Field)] || current[string(c.Field)] == gaveUp
+	}
+	if unseen := u.Format.Rules.Diff(u.prior.Fields, current).without(harmless); len(unseen) > 0 {
 		return fmt.Errorf("someone has changed these fields since the plan was made:\n%s\n\nNothing was written. Plan again to see what the apply would undo", unseen.List(Live))
 	}
 	u.Format.Rules.alignOrder(r.Tree, live.Tree, "")

@@ -66,7 +66,7 @@ func jobRules() core.FieldRules {
 		Shown: core.MatchPaths(`Name|NodePool|Datacenters|Periodic\..*|ParameterizedJob\..*`, inTask+`(Driver|User|KillSignal|Config\.(image|ports|network_mode))`,
 			inGroup+`(Tasks\.)?Name`, `(.*\.)?(Constraints|Affinities|Spreads|Networks|Volumes|VolumeMounts|Update|Migrate|RestartPolicy|ReschedulePolicy|Lifecycle)\..*`,
 			service+`(\.Checks)?\.(Name|Type|Provider|PortLabel|AddressMode|OnUpdate)`, inTask+`Templates\.(DestPath|ChangeMode|ChangeSignal|Perms|LeftDelim|RightDelim)`),
-		Restarts: core.MatchPaths(`Meta\..*|NodePool`, givenUp, inGroup+`(Name|(Meta|Networks|EphemeralDisk|Volumes|Consul|Services\.Connect)\..*)`,
+		Restarts: core.MatchPaths(`Meta\..*|NodePool`, inGroup+`(Name|(Meta|Networks|EphemeralDisk|Volumes|Consul|Services\.Connect)\..*)`,
 			inTask+`(Name|Driver|User|LogConfig\.Disabled|RestartPolicy\.RenderTemplates)`,
 			inTask+`(Config|Env|Meta|Artifacts|Templates|Vault|Consul|Secrets|Resources|VolumeMounts|CSIPluginConfig|Identity|Identities)\..*`),
 		Replaces: core.MatchPaths(`Type|Periodic|ParameterizedJob`),

@@ -132,7 +132,7 @@ func TestJobspecImportTrustsOnlyASourceThatMatches(t *testing.T) {
 
 	// Nomad goes on reporting the source of the first version.
 	f.edit(func(job *api.Job) { job.Priority = new(77) })
-	f.Write(f.importBlock(f.id.Name))
+	f.Write("import {\nto = " + jobspecAddress + "\nidentity = { name = \"" + f.id.Name + "\" }\n}\n")
 	f.PlanImport().Apply()
 	wantMentions(t, f.ReadFile(clitest.GeneratedFile), "Priority = 77")
 	f.ExpectEmptyPlan()

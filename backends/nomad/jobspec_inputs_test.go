@@ -95,6 +95,8 @@ func TestJobspecSecretsStaySecret(t *testing.T) {
 
 func TestJobspecInJSON(t *testing.T) {
 	f := newJobspecFixture(t, "json-%s")
+	f.Folder = clitest.New(t, clitest.OpenTofu)
+	f.Setenv("NOMAD_ADDR", clitest.NomadAddress(t))
 	const job = `{"ID": JOB_ID, "TaskGroups": [{"Name": "g", "Count": 0, "NewerThanAnyServer": 1, "Tasks": [{"Name": "t", "Driver": "docker", "Config": {"image": "IMAGE"}}]}]}`
 	f.jobspec(`{"Job": ` + job + `}`)
 	f.Write(f.resource())

@@ -131,6 +131,7 @@ func documentOf(text []byte, namespace string) (*core.ParsedDocument, error) {
 	case namespace != "" && namespace != id.Namespace:
 		return nil, fmt.Errorf("namespace is %q, but the jobspec says %q. Remove one of them", namespace, id.Namespace)
 	}
+	// The rules for an ID are those of the typed job.
 	if problems := Abilities().Validate(core.Workload{Name: id.Name, Namespace: id.Namespace, Image: "none"}, nil); len(problems) > 0 {
 		return nil, errors.New(problems[0].Message)
 	}

@@ -54,7 +54,7 @@ func (j Jobspecs) Sources(ctx context.Context, stored *core.StoredDocument) (sou
 		sources = append(sources, sourceOf(submission))
 	}
 	job := maps.Clone(stored.Tree)
-	unwritten := regexp.MustCompile("^(" + bookkeeping + "|" + givenUp + ")$")
+	unwritten := regexp.MustCompile("^(" + bookkeeping + ")$")
 	maps.DeleteFunc(job, func(name string, _ any) bool { return unwritten.MatchString(name) })
 	text, err := json.Marshal(core.Tree{"Job": withoutNulls(job)})
 	return append(sources, core.StoredSource{Text: string(text)}), err

@@ -51,7 +51,7 @@ func TestJobspecRestartsOnlyWhenThePlanSaysSo(t *testing.T) {
 	wantSame(t, "the allocation was kept", slices.Equal(first, second), false)
 	wantSame(t, "revision was kept", f.State(jobspecAddress).Revision == revision, false)
 
-	f.Write(f.resource(`triggers = { again = 1 }`))
+	f.Write(f.resource(`triggers = { again = 1 }`, "purge_on_destroy = true"))
 	f.Apply()
 	wantSame(t, "the allocation was kept over a trigger", slices.Equal(second, f.running()), false)
 	f.ExpectEmptyPlan()
@@ -158,7 +158,7 @@ func TestJobspecThatNeedsAPurgeIsReplaced(t *testing.T) {
 	wantMentions(t, f.RunFails("plan"), "has to be purged", "ParameterizedJob", "keep_on_destroy")
 
 	f.jobspec(idle("", ""))
-	f.Write(f.resource("purge_on_destroy = false"))
+	f.Write(f.resource())
 	f.Apply()
 	f.jobspec(idle("type = \"batch\"\nparameterized {}", ""))
 	wantMentions(t, f.Apply(), "must be replaced", "will be purged and created again")
@@ -201,7 +201,8 @@ func TestJobspecPlansWithUnknownValues(t *testing.T) {
 
 	late(clitest.NomadAddress(t), f.id.Name)
 	f.Apply()
-	wantSame(t, "the old and the new job exist", []bool{old.exists(), f.exists()}, []bool{false, true})
+	wantSame(t, "the old and the new job are stopped", []bool{*old.job().Stop, *f.job().Stop}, []bool{true, false})
+	f.must(f.Delete(t.Context(), old.id))
 	wantSame(t, "ID", f.State(jobspecAddress).ID, f.id.Name)
 	f.ExpectEmptyPlan()
 }

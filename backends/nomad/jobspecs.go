@@ -19,15 +19,7 @@ import (
 type Jobspecs struct{ *Jobs }
 
 // In implements core.DocumentBackend.
-func (j Jobspecs) In(region string) core.DocumentBackend {
-	if region == "" {
-		return j
-	}
-	jobs, client := *j.Jobs, *j.client
-	client.SetRegion(region)
-	jobs.client = &client
-	return Jobspecs{&jobs}
-}
+func (j Jobspecs) In(region string) core.DocumentBackend { return Jobspecs{j.inRegion(region)} }
 
 func (j Jobspecs) fetch(ctx context.Context, id core.ID) (*api.Job, core.Tree, error) {
 	var text json.RawMessage
@@ -56,15 +48,10 @@ func (j Jobspecs) Read(ctx context.Context, id core.ID) (*core.StoredDocument, e
 		stored.Completed = progress.Completed > 0 && progress.Completed >= progress.Wanted
 		return stored, err
 	}
-	if !core.ValueOf(job.Stop) && core.ValueOf(job.Type) == api.JobTypeService && core.ValueOf(job.Status) == statusDead &&
-		slices.ContainsFunc(job.TaskGroups, func(g *api.TaskGroup) bool { return core.ValueOf(g.Count) > 0 }) {
-		tree[givenUp] = true
-	}
+	stored.GaveUp = !core.ValueOf(job.Stop) && core.ValueOf(job.Type) == api.JobTypeService && core.ValueOf(job.Status) == statusDead &&
+		slices.ContainsFunc(job.TaskGroups, func(g *api.TaskGroup) bool { return core.ValueOf(g.Count) > 0 })
 	return stored, nil
 }
-
-// givenUp is no member of Nomad's. It shows as drift that a service's allocations have all failed for good.
-const givenUp = "GivenUp"
 
 func attemptOf(job *api.Job) string {
 	for _, group := range job.TaskGroups {
@@ -89,7 +76,7 @@ func (j Jobspecs) Write(ctx context.Context, w core.DocumentWrite) (core.Deploym
 		return nil, err
 	}
 	attempt := attemptOf(live)
-	if w.Restart || w.Previous.Tree[givenUp] == true {
+	if w.Restart || w.Previous.GaveUp {
 		attempt = rand.Text()
 	}
 	for _, group := range groupsOf(w.Tree) {
@@ -104,7 +91,6 @@ func (j Jobspecs) Restore(ctx context.Context, earlier, current *core.StoredDocu
 	if err != nil {
 		return nil, err
 	}
-	delete(earlier.Tree, givenUp)
 	return j.submit(ctx, earlier.ID, earlier.Tree, j.storedSubmission(ctx, earlier), live)
 }
 
@@ -160,7 +146,7 @@ func (j Jobspecs) submit(ctx context.Context, id core.ID, job core.Tree, submiss
 
 // Delete implements core.DocumentBackend.
 func (j Jobspecs) Delete(ctx context.Context, last core.Document, id core.ID) error {
-	return j.stop(ctx, id, last.PurgeOnDestroy.Or(true))
+	return j.stop(ctx, id, last.PurgeOnDestroy)
 }
 
 // Preview implements core.DocumentBackend with a dry run of the scheduler. That needs the right to submit,

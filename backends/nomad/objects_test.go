@@ -3,10 +3,6 @@ package nomad_test
 import (
 	"context"
 	"fmt"
-	"net"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -15,54 +11,6 @@ import (
 
 	"terraform-provider-workload/internal/clitest"
 )
-
-// startPolicyServer starts a Nomad server with ACLs and no client, and returns a client with its management token.
-func startPolicyServer(t *testing.T) (client *api.Client, token string) {
-	t.Helper()
-	clitest.NomadAddress(t) // It runs only inside the lab.
-	var ports []any
-	var reserved []net.Listener
-	for range 3 {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
-			t.Fatal(err)
-		}
-		ports, reserved = append(ports, listener.Addr().(*net.TCPAddr).Port), append(reserved, listener)
-	}
-	config := filepath.Join(t.TempDir(), "server.hcl")
-	err := os.WriteFile(config, fmt.Appendf(nil, `
-		bind_addr            = "127.0.0.1"
-		disable_update_check = true
-		ports { http = %d, rpc = %d, serf = %d }
-		advertise { http = "127.0.0.1", rpc = "127.0.0.1", serf = "127.0.0.1" }
-		server { enabled = true, bootstrap_expect = 1 }
-		acl { enabled = true }
-		consul { auto_advertise = false, server_auto_join = false, client_auto_join = false }
-		client { options = { "fingerprint.denylist" = "env_aws,env_gce,env_azure,env_digitalocean,consul,vault" } }`, ports...), 0o600)
-	for _, listener := range reserved {
-		_ = listener.Close()
-	}
-	agent := exec.CommandContext(t.Context(), "nomad", "agent", "-config", config, "-data-dir", t.TempDir())
-	if err == nil {
-		err = agent.Start()
-	}
-	if err == nil {
-		t.Cleanup(func() { _ = agent.Wait() })
-		client, err = api.NewClient(&api.Config{Address: fmt.Sprint("http://127.0.0.1:", ports[0])})
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	clitest.Eventually(t, func() error {
-		management, _, err := client.ACLTokens().Bootstrap(nil)
-		if err == nil {
-			token = management.SecretID
-		}
-		return err
-	})
-	client.SetSecretID(token)
-	return client, token
-}
 
 const readRules = `namespace "shop" { policy = "read" }`
 
@@ -81,10 +29,9 @@ func supporting(namespace, pool, policy string) string {
 		  %s
 		}
 		resource "workload_nomad_jobspec" "it" {
-		  namespace        = workload_nomad_namespace.it.name
-		  jobspec          = file("job.nomad")
-		  variables        = { pool = workload_nomad_node_pool.it.name }
-		  purge_on_destroy = false
+		  namespace = workload_nomad_namespace.it.name
+		  jobspec   = file("job.nomad")
+		  variables = { pool = workload_nomad_node_pool.it.name }
 		}`, namespace, pool, policy)
 }
 
@@ -98,9 +45,9 @@ func everyAttribute(word, driver, mode, ttl string) string {
 
 func TestSupportingObjectsUnderACLs(t *testing.T) {
 	f := newJobspecFixture(t, "held-%s")
-	client, token := startPolicyServer(t)
-	f.Setenv("NOMAD_ADDR", client.Address())
-	f.Setenv("NOMAD_TOKEN", token)
+	agent := startSecuredAgent(t)
+	client := agent.client
+	f.Folder = agent.folder(t, agent.token)
 	f.Setenv("NOMAD_NAMESPACE", "somewhere-else")
 	f.jobspec(`variable "pool" {}` + "\n" + idle("node_pool = var.pool", ""))
 	held := func() []any {
@@ -123,9 +70,7 @@ func TestSupportingObjectsUnderACLs(t *testing.T) {
 	f.Apply()
 	wantSame(t, "changed", held(), []any{"two", "map[two:yes]", "&{[docker java] [two] [bridge host] [cni/two]}", "two", "map[two:yes]", 2 * time.Hour, "two", "# two\n" + readRules, "&{two two two two}"})
 
-	importer := clitest.New(t, clitest.OpenTofu)
-	importer.Setenv("NOMAD_ADDR", client.Address())
-	importer.Setenv("NOMAD_TOKEN", token)
+	importer := agent.folder(t, agent.token)
 	var imports strings.Builder
 	for kind, id := range map[string]string{"namespace": "shop", "node_pool": "edge_1", "acl_policy": "reader", "jobspec": f.id.Name + "@shop"} {
 		fmt.Fprintf(&imports, "import {\nto = workload_nomad_%s.it\nid = %q\n}\n", kind, id)
@@ -223,7 +168,7 @@ func TestVariableItems(t *testing.T) {
 	f.Apply()
 	wantSame(t, "repaired", items(), changed)
 
-	importer := clitest.New(t, clitest.Terraform)
+	importer := clitest.New(t, clitest.OpenTofu)
 	importer.Setenv("NOMAD_ADDR", clitest.NomadAddress(t))
 	importer.Write(fmt.Sprintf("import {\nto = %s\nid = \"%s@%s\"\n}", variable, path, namespace))
 	importer.PlanImport().Apply()

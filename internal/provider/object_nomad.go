@@ -43,7 +43,7 @@ func (p *workloadProvider) variableSource() dataSource {
 	return dataSource{
 		typeName:    r.resourceType,
 		description: func() string { return "Reads a Nomad variable that is managed elsewhere." },
-		lookup:      func() body.Lookup { return model().Lookup(core.FieldName, core.FieldNamespace) },
+		lookup:      func() body.Lookup { return model().SecretLookup(core.FieldName, core.FieldNamespace) },
 		read: func(ctx context.Context, config tftypes.Value) (encoded tftypes.Value, subject string, err error) {
 			id := r.kind().ParseID(r.formatID(idIn(config)))
 			lifecycle, err := r.lifecycle()

@@ -25,6 +25,9 @@ var unshown = []core.Field{core.FieldWait, core.FieldKeepOnDestroy, core.FieldTi
 // Lookup returns the model as a data source with these inputs.
 func (m Model[M]) Lookup(inputs ...core.Field) Lookup { return Lookup{m.root.shown(), inputs} }
 
+// SecretLookup is Lookup for a model whose very purpose is a sensitive map. It leaves nothing out.
+func (m Model[M]) SecretLookup(inputs ...core.Field) Lookup { return Lookup{m.root, inputs} }
+
 func (o object) shown() object {
 	shown := object{typ: tftypes.Object{AttributeTypes: map[string]tftypes.Type{}}}
 	for _, n := range o.nodes {
@@ -56,7 +59,7 @@ func (l Lookup) Schema() schema.Schema {
 		case types.ListType:
 			attributes[n.Name] = schema.ListAttribute{ElementType: typ.ElemType, Computed: true, MarkdownDescription: text}
 		case types.MapType:
-			attributes[n.Name] = schema.MapAttribute{ElementType: typ.ElemType, Computed: true, MarkdownDescription: text}
+			attributes[n.Name] = schema.MapAttribute{ElementType: typ.ElemType, Computed: true, Sensitive: n.Is(core.Sensitive), MarkdownDescription: text}
 		default:
 			switch {
 			case n.typ.Is(tftypes.Number):

@@ -1,0 +1,4 @@
+data "workload_nomad_variable" "database" {
+  name      = "shared/database"
+  namespace = "shop"
+}

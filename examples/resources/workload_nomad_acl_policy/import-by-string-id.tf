@@ -1,0 +1,4 @@
+import {
+  to = workload_nomad_acl_policy.web
+  id = "web"
+}

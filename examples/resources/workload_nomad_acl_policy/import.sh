@@ -1,0 +1,2 @@
+# NAME
+terraform import workload_nomad_acl_policy.web web

@@ -1,0 +1,4 @@
+import {
+  to = workload_nomad_jobspec.web
+  id = "web@shop"
+}

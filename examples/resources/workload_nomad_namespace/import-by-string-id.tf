@@ -1,0 +1,4 @@
+import {
+  to = workload_nomad_namespace.shop
+  id = "shop"
+}

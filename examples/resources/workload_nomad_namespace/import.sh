@@ -1,0 +1,2 @@
+# NAME
+terraform import workload_nomad_namespace.shop shop

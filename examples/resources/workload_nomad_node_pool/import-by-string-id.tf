@@ -1,0 +1,4 @@
+import {
+  to = workload_nomad_node_pool.edge
+  id = "edge"
+}

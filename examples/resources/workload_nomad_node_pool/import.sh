@@ -1,0 +1,2 @@
+# NAME
+terraform import workload_nomad_node_pool.edge edge
