@@ -19,7 +19,7 @@ type Containers struct{ *Engine }
 
 // inspect looks up a name or an ID, and returns a reply whose parts are all there.
 func (c Containers) inspect(ctx context.Context, reference string) (container.InspectResponse, error) {
-	held, err := c.client.ContainerInspect(ctx, reference)
+	held, err := c.API.ContainerInspect(ctx, reference)
 	if err == nil && (held.ContainerJSONBase == nil || held.Config == nil || held.HostConfig == nil || held.State == nil) {
 		err = errors.New("the reply does not describe a container")
 	}
@@ -29,7 +29,7 @@ func (c Containers) inspect(ctx context.Context, reference string) (container.In
 	if err == nil && fromPodman(held) {
 		asDockerWouldSay(held)
 	}
-	return held, c.classify(err)
+	return held, c.Classify(err)
 }
 
 // find looks up a name only: the engine would take "db" as the start of another container's ID.
@@ -53,14 +53,14 @@ func (c Containers) Read(ctx context.Context, id core.ID) (*core.Observed, error
 	if err != nil {
 		return nil, err
 	}
-	daemon, err := c.info(ctx)
+	daemon, err := c.Info(ctx)
 	if err != nil {
 		return nil, err
 	}
 	if err := c.nameShared(ctx, held.HostConfig); err != nil {
 		return nil, err
 	}
-	observed := observeContainer(held, c.host)
+	observed := observeContainer(held, c.Host)
 	observeInheritance(observed, held, image, daemon)
 	observed.Workload.Files, err = c.files(ctx, held)
 	return observed, err
@@ -99,12 +99,12 @@ var objectID = regexp.MustCompile(`^[a-z0-9]{12,64}$`)
 
 // Namespaces implements core.Backend.
 func (c Containers) Namespaces(ctx context.Context, name string) ([]string, error) {
-	listed, err := c.client.ContainerList(ctx, container.ListOptions{All: true, Filters: filters.NewArgs(filters.Arg("name", regexp.QuoteMeta(name)+"$"))})
+	listed, err := c.API.ContainerList(ctx, container.ListOptions{All: true, Filters: filters.NewArgs(filters.Arg("name", regexp.QuoteMeta(name)+"$"))})
 	var names []string
 	for _, summary := range listed {
 		names = append(names, summary.Names...)
 	}
-	return namespacesOf(name, names), c.classify(err)
+	return namespacesOf(name, names), c.Classify(err)
 }
 
 // Create implements core.Backend.
@@ -131,22 +131,22 @@ func (c Containers) launch(ctx context.Context, id string, w core.Workload) erro
 func (c Containers) start(ctx context.Context, id string) error {
 	ctx, cancel := core.Uninterrupted(ctx)
 	defer cancel()
-	if err := c.client.ContainerStart(ctx, id, container.StartOptions{}); err != nil {
-		return fmt.Errorf("it could not be started: %w", c.classify(err))
+	if err := c.API.ContainerStart(ctx, id, container.StartOptions{}); err != nil {
+		return fmt.Errorf("it could not be started: %w", c.Classify(err))
 	}
 	return nil
 }
 
 // stop gives the container its own grace period.
 func (c Containers) stop(ctx context.Context, id string) error {
-	return c.classify(c.client.ContainerStop(ctx, id, container.StopOptions{}))
+	return c.Classify(c.API.ContainerStop(ctx, id, container.StopOptions{}))
 }
 
 // remove stops a container and removes it, but not its volumes.
 func (c Containers) remove(ctx context.Context, id string) error {
 	err := c.stop(ctx, id)
 	if err == nil {
-		err = c.classify(c.client.ContainerRemove(ctx, id, container.RemoveOptions{Force: true}))
+		err = c.Classify(c.API.ContainerRemove(ctx, id, container.RemoveOptions{Force: true}))
 	}
 	if errors.Is(err, core.ErrNotFound) {
 		return nil

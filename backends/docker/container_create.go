@@ -23,7 +23,7 @@ func (c Containers) create(ctx context.Context, name string, w core.Workload, sp
 	if err := c.checkEngine(ctx, w, &spec); err != nil {
 		return "", err
 	}
-	if podman, err := c.isPodman(ctx); err != nil {
+	if podman, err := c.IsPodman(ctx); err != nil {
 		return "", err
 	} else if podman {
 		spec.forPodman()
@@ -31,7 +31,7 @@ func (c Containers) create(ctx context.Context, name string, w core.Workload, sp
 	attempt := func() (container.CreateResponse, error) {
 		ctx, cancel := core.Uninterrupted(ctx)
 		defer cancel()
-		return c.client.ContainerCreate(ctx, &spec.config, &spec.host, spec.firstNetwork(), platform.spec(), name)
+		return c.API.ContainerCreate(ctx, &spec.config, &spec.host, spec.firstNetwork(), platform.spec(), name)
 	}
 	if w.Pull == core.PullAlways {
 		if err := c.pull(ctx, w.Image, string(platform)); err != nil {
@@ -49,7 +49,7 @@ func (c Containers) create(ctx context.Context, name string, w core.Workload, sp
 		created, err = attempt()
 	}
 	if err != nil {
-		return "", c.classifyCreate(err)
+		return "", c.ClassifyCreate(err)
 	}
 	for _, warning := range created.Warnings {
 		// The engine drops a limit that its kernel cannot enforce, and only warns.
@@ -67,7 +67,7 @@ func (c Containers) checkEngine(ctx context.Context, w core.Workload, spec *cont
 		if !set {
 			continue
 		}
-		if err := c.requireAPI(ctx, "1.41", setting); err != nil {
+		if err := c.RequireAPI(ctx, "1.41", setting); err != nil {
 			return err
 		}
 	}

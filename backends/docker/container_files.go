@@ -59,7 +59,7 @@ func (c Containers) upload(ctx context.Context, id string, files []core.File) er
 			return fmt.Errorf("cannot pack %s: %w", file.Path, err)
 		}
 	}
-	if err := errors.Join(writer.Close(), c.classify(c.client.CopyToContainer(ctx, id, "/", &archive, container.CopyToContainerOptions{}))); err != nil {
+	if err := errors.Join(writer.Close(), c.Classify(c.API.CopyToContainer(ctx, id, "/", &archive, container.CopyToContainerOptions{}))); err != nil {
 		return fmt.Errorf("its files could not be put in: %w", err)
 	}
 	return nil
@@ -72,7 +72,7 @@ func (c Containers) files(ctx context.Context, held container.InspectResponse) (
 	for _, note := range notes {
 		data, err := c.download(ctx, held.ID, note.Path)
 		if err != nil {
-			return nil, fmt.Errorf("cannot read its file %s: %w", note.Path, c.classify(err))
+			return nil, fmt.Errorf("cannot read its file %s: %w", note.Path, c.Classify(err))
 		}
 		if data != nil {
 			files = append(files, core.File{Path: note.Path, Permissions: core.Some(note.Permissions), UID: note.UID, GID: note.GID, Secret: note.Secret, Data: data})
@@ -83,7 +83,7 @@ func (c Containers) files(ctx context.Context, held container.InspectResponse) (
 
 // download returns nil if no regular file is there.
 func (c Containers) download(ctx context.Context, id string, path core.Path) ([]byte, error) {
-	stream, stat, err := c.client.CopyFromContainer(ctx, id, string(path))
+	stream, stat, err := c.API.CopyFromContainer(ctx, id, string(path))
 	if errdefs.IsNotFound(err) {
 		return nil, nil
 	} else if err != nil {

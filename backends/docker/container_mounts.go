@@ -119,7 +119,7 @@ func (s *containerSpec) keepAnonymousVolumes(held container.InspectResponse) {
 func (c Containers) removeAnonymousVolumes(ctx context.Context, removed container.InspectResponse, w core.Workload) (err error) {
 	for _, point := range anonymousVolumes(removed) {
 		if !slices.ContainsFunc(w.Mounts, func(m core.Mount) bool { return m.Source == point.Name }) {
-			err = errors.Join(err, c.classify(c.client.VolumeRemove(ctx, point.Name, false)))
+			err = errors.Join(err, c.Classify(c.API.VolumeRemove(ctx, point.Name, false)))
 		}
 	}
 	return err

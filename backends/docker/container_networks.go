@@ -11,6 +11,7 @@ import (
 	"github.com/docker/docker/api/types/network"
 	"github.com/docker/docker/api/types/versions"
 
+	"terraform-provider-workload/backends/docker/engine"
 	"terraform-provider-workload/core"
 )
 
@@ -69,7 +70,7 @@ func (s *containerSpec) setNetworks(w core.Workload) {
 
 // placeMACs moves the one address that an older engine can take to where it looks for it.
 func (c Containers) placeMACs(ctx context.Context, spec *containerSpec) error {
-	version, err := c.apiVersion(ctx)
+	version, err := c.ApiVersion(ctx)
 	if err != nil || versions.GreaterThanOrEqualTo(version, endpointMACs) {
 		return err
 	}
@@ -77,7 +78,7 @@ func (c Containers) placeMACs(ctx context.Context, spec *containerSpec) error {
 		if name == string(spec.host.NetworkMode) {
 			spec.config.MacAddress, endpoint.MacAddress = endpoint.MacAddress, "" //nolint:staticcheck // As above.
 		} else if endpoint.MacAddress != "" {
-			return c.requireAPI(ctx, endpointMACs, "network.mac_address")
+			return c.RequireAPI(ctx, endpointMACs, "network.mac_address")
 		}
 	}
 	return nil
@@ -103,8 +104,8 @@ func (c Containers) connectOthers(ctx context.Context, id string, spec container
 }
 
 func (c Containers) connect(ctx context.Context, id, name string, endpoint *network.EndpointSettings) error {
-	if err := c.client.NetworkConnect(ctx, name, id, endpoint); err != nil {
-		return fmt.Errorf("it could not join the network %s: %s", name, engineMessage(err))
+	if err := c.API.NetworkConnect(ctx, name, id, endpoint); err != nil {
+		return fmt.Errorf("it could not join the network %s: %s", name, engine.Message(err))
 	}
 	return nil
 }
@@ -117,8 +118,8 @@ func (c Containers) rewire(ctx context.Context, id string, w core.Workload) erro
 	}
 	leave, join := w.NetworksToExchange(joinedNetworks(held))
 	for _, left := range leave {
-		if err := c.client.NetworkDisconnect(ctx, left.Name, id, false); err != nil {
-			return c.classify(err)
+		if err := c.API.NetworkDisconnect(ctx, left.Name, id, false); err != nil {
+			return c.Classify(err)
 		}
 	}
 	for _, joined := range join {

@@ -48,7 +48,7 @@ func (r *containerRun) Keep(ctx context.Context) error {
 func (r *containerRun) Undo(ctx context.Context) (core.Deployment, error) { return r.undo(ctx) }
 
 func (r *containerRun) Logs(ctx context.Context) string {
-	return tailLogs(ctx, r.containers.client.ContainerLogs, r.id, r.tty)
+	return tailLogs(ctx, r.containers.API.ContainerLogs, r.id, r.tty)
 }
 
 func (r *containerRun) Progress(ctx context.Context) (core.Progress, error) {

@@ -80,14 +80,14 @@ func (c Containers) promote(ctx context.Context, next, last, name string) error 
 
 // rename also works between two restarts of a crashing container, when the engine finds no network sandbox to rename.
 func (c Containers) rename(ctx context.Context, id, name string) error {
-	err := c.client.ContainerRename(ctx, id, name)
+	err := c.API.ContainerRename(ctx, id, name)
 	if err == nil || !strings.Contains(err.Error(), "sandbox") {
-		return c.classify(err)
+		return c.Classify(err)
 	}
 	if err := c.stop(ctx, id); err != nil {
 		return err
 	}
-	return errors.Join(c.classify(c.client.ContainerRename(ctx, id, name)), c.start(ctx, id))
+	return errors.Join(c.Classify(c.API.ContainerRename(ctx, id, name)), c.start(ctx, id))
 }
 
 // removeLeftovers removes what a swap that was killed has left beside the workload's container.
@@ -145,7 +145,7 @@ func (c Containers) adjust(ctx context.Context, held container.InspectResponse, 
 }
 
 func (c Containers) setLimits(ctx context.Context, held container.InspectResponse, host container.HostConfig) error {
-	_, err := c.client.ContainerUpdate(ctx, held.ID, container.UpdateConfig{
+	_, err := c.API.ContainerUpdate(ctx, held.ID, container.UpdateConfig{
 		RestartPolicy: container.RestartPolicy{Name: restartModes[fromRestartPolicy(host.RestartPolicy).Condition], MaximumRetryCount: host.RestartPolicy.MaximumRetryCount},
 		Resources: container.Resources{
 			NanoCPUs: host.NanoCPUs, CPUPeriod: host.CPUPeriod, CPUQuota: host.CPUQuota, CPUShares: host.CPUShares, CpusetCpus: host.CpusetCpus,
@@ -155,7 +155,7 @@ func (c Containers) setLimits(ctx context.Context, held container.InspectRespons
 	if errdefs.IsNotFound(err) && fromPodman(held) {
 		return errors.New("before version 5.1, Podman cannot change limits or the restart policy in place. Change triggers in the same apply, to swap the container")
 	}
-	return c.classify(err)
+	return c.Classify(err)
 }
 
 func replicasOf(state *container.State) int {
@@ -183,7 +183,7 @@ func (c Containers) setReplicas(ctx context.Context, id string, replicas int) er
 	case replicas == 0:
 		return c.stop(ctx, id)
 	case now.State.Paused:
-		return c.classify(c.client.ContainerUnpause(ctx, id))
+		return c.Classify(c.API.ContainerUnpause(ctx, id))
 	}
 	return c.start(ctx, id)
 }

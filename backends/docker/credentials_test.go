@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"terraform-provider-workload/backends/docker"
+	"terraform-provider-workload/backends/docker/engine"
 	"terraform-provider-workload/internal/clitest"
 )
 
@@ -113,8 +113,8 @@ func TestCredentialsAreFoundUnderAnySpelling(t *testing.T) {
 	if err := os.WriteFile(folder+"/logins.json", []byte(file), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	engine, err := docker.Connect(docker.Config{Host: "unix:///nonexistent", ConfigFile: folder + "/logins.json",
-		Logins: []docker.Login{{Address: "Given.example/team", Username: "block", Password: "x"}}})
+	connection, err := engine.Connect(engine.Config{Host: "unix:///nonexistent", ConfigFile: folder + "/logins.json",
+		Logins: []engine.Login{{Address: "Given.example/team", Username: "block", Password: "x"}}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -123,7 +123,7 @@ func TestCredentialsAreFoundUnderAnySpelling(t *testing.T) {
 		"docker.io": "store", "index.docker.io": "store", "https://registry-1.docker.io/v2/": "store",
 		"filed.example": "", "docker.io.example": "",
 	} {
-		if got, err := engine.Credentials(address); err != nil || got.Username != want {
+		if got, err := connection.Credentials(address); err != nil || got.Username != want {
 			t.Errorf("%s: got the login of %q and error %v, want that of %q", address, got.Username, err, want)
 		}
 	}

@@ -13,18 +13,19 @@ import (
 	"github.com/docker/docker/client"
 	"github.com/docker/docker/pkg/jsonmessage"
 
+	"terraform-provider-workload/backends/docker/engine"
 	"terraform-provider-workload/core"
 )
 
 // pull fetches an image, with the docker CLI's credentials for its registry.
 func (e *Engine) pull(ctx context.Context, name core.Image, platform string) error {
-	auth, err := e.registryAuth(name)
+	auth, err := e.RegistryAuth(name)
 	if err != nil {
 		return err
 	}
-	stream, err := e.client.ImagePull(ctx, string(name), image.PullOptions{RegistryAuth: auth, Platform: platform})
+	stream, err := e.API.ImagePull(ctx, string(name), image.PullOptions{RegistryAuth: auth, Platform: platform})
 	if client.IsErrConnectionFailed(err) {
-		return e.classify(err)
+		return e.Classify(err)
 	}
 	if err == nil {
 		defer func() { _ = stream.Close() }()
@@ -32,7 +33,7 @@ func (e *Engine) pull(ctx context.Context, name core.Image, platform string) err
 		err = jsonmessage.DisplayJSONMessagesStream(stream, io.Discard, 0, false, nil)
 	}
 	if err != nil {
-		return fmt.Errorf("cannot pull the image %s: %s", name, engineMessage(err))
+		return fmt.Errorf("cannot pull the image %s: %s", name, engine.Message(err))
 	}
 	return nil
 }
@@ -42,11 +43,11 @@ func (e *Engine) imageConfig(ctx context.Context, id string) (*container.Config,
 	if cached, ok := e.images.Load(id); ok {
 		return cached.(*container.Config), nil
 	}
-	inspected, err := e.client.ImageInspect(ctx, id)
+	inspected, err := e.API.ImageInspect(ctx, id)
 	if errdefs.IsNotFound(err) {
 		return nil, nil
 	} else if err != nil {
-		return nil, e.classify(err)
+		return nil, e.Classify(err)
 	}
 	// An image's settings are a container's, under the same JSON names but another Go type.
 	config := &container.Config{}

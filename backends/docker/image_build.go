@@ -19,7 +19,7 @@ func (l LocalImages) build(ctx context.Context, want LocalImage) error {
 	if err != nil {
 		return err
 	}
-	logins, err := l.allCredentials()
+	logins, err := l.AllCredentials()
 	if err != nil {
 		return err
 	}
@@ -31,7 +31,7 @@ func (l LocalImages) build(ctx context.Context, want LocalImage) error {
 	upload, archive := io.Pipe()
 	defer func() { _ = upload.Close() }()
 	go func() { archive.CloseWithError(folder.writeTo(archive, true)) }()
-	response, err := l.client.ImageBuild(ctx, upload, build.ImageBuildOptions{
+	response, err := l.API.ImageBuild(ctx, upload, build.ImageBuildOptions{
 		Version: build.BuilderV1, Tags: []string{string(want.Name)}, Platform: want.Platform, Dockerfile: folder.dockerfile,
 		BuildArgs: args, Target: want.Build.Target, Labels: want.Build.Labels, NetworkMode: want.Build.Network,
 		NoCache: want.Build.NoCache, PullParent: want.Build.Pull, AuthConfigs: logins, Remove: true, ForceRemove: true,
@@ -39,7 +39,7 @@ func (l LocalImages) build(ctx context.Context, want LocalImage) error {
 	if unreadable, local := errors.AsType[unreadableContext](err); local {
 		return unreadable
 	} else if err != nil {
-		return l.classify(err)
+		return l.Classify(err)
 	}
 	defer func() { _ = response.Body.Close() }()
 

@@ -90,7 +90,7 @@ func openBuildContext(b ImageBuild) (*buildContext, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("the build cannot read its %s: %w", dockerignore, err)
 	}
-	c.ignoreList = withoutBOM(c.ignoreList)
+	c.ignoreList = core.WithoutBOM(c.ignoreList)
 	patterns, err := ignorefile.ReadAll(bytes.NewReader(c.ignoreList))
 	if err == nil {
 		c.ignored, err = patternmatcher.New(slices.Concat(terraformFiles, patterns))

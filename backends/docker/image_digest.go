@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
 
+	"terraform-provider-workload/backends/docker/engine"
 	"terraform-provider-workload/core"
 )
 
@@ -44,7 +45,7 @@ func (e *Engine) LookUpImage(ctx context.Context, image RegistryImage) (Registry
 		return image, err
 	}
 	auth := authn.Anonymous
-	if hasLogin(login) {
+	if engine.HasLogin(login) {
 		auth = authn.FromConfig(authn.AuthConfig{Username: login.Username, Password: login.Password, IdentityToken: login.IdentityToken, RegistryToken: login.RegistryToken})
 	}
 

@@ -25,7 +25,7 @@ func (l LocalImages) Read(ctx context.Context, id core.ID) (o core.ObservedObjec
 	if err != nil {
 		return o, err
 	}
-	held, err := l.client.ImageInspect(ctx, string(name))
+	held, err := l.API.ImageInspect(ctx, string(name))
 	if err != nil {
 		return o, l.classifyObject(err)
 	}
@@ -68,20 +68,20 @@ func (l LocalImages) Update(ctx context.Context, prior, want LocalImage, changes
 
 // Delete implements core.ObjectBackend. Force lets the reference go while containers run the image, and leaves every other tag.
 func (l LocalImages) Delete(ctx context.Context, last LocalImage) error {
-	_, err := l.client.ImageRemove(ctx, string(last.Name), image.RemoveOptions{Force: true, PruneChildren: true})
+	_, err := l.API.ImageRemove(ctx, string(last.Name), image.RemoveOptions{Force: true, PruneChildren: true})
 	return l.classifyObject(err)
 }
 
 func (l LocalImages) push(ctx context.Context, name core.Image) error {
-	auth, err := l.registryAuth(name)
+	auth, err := l.RegistryAuth(name)
 	if err != nil {
 		return err
 	}
 	// Old engines refuse a push without the header.
 	anonymous, _ := registry.EncodeAuthConfig(registry.AuthConfig{})
-	stream, err := l.client.ImagePush(ctx, string(name), image.PushOptions{RegistryAuth: cmp.Or(auth, anonymous)})
+	stream, err := l.API.ImagePush(ctx, string(name), image.PushOptions{RegistryAuth: cmp.Or(auth, anonymous)})
 	if err != nil {
-		return l.classify(err)
+		return l.Classify(err)
 	}
 	defer func() { _ = stream.Close() }()
 	if err := jsonmessage.DisplayJSONMessagesStream(stream, io.Discard, 0, false, nil); err != nil {

@@ -81,7 +81,7 @@ func (e *Engine) requireSharedAPI(ctx context.Context, w core.Workload) error {
 		}
 	}
 	for setting, version := range needs {
-		if err := e.requireAPI(ctx, version, setting); err != nil {
+		if err := e.RequireAPI(ctx, version, setting); err != nil {
 			return err
 		}
 	}

@@ -22,8 +22,8 @@ import (
 type Networks struct{ *Engine }
 
 func (n Networks) list(ctx context.Context, by, value string, keep func(network.Summary) bool) ([]network.Summary, error) {
-	listed, err := n.client.NetworkList(ctx, network.ListOptions{Filters: filters.NewArgs(filters.Arg(by, value))})
-	return slices.DeleteFunc(listed, func(held network.Summary) bool { return !keep(held) }), n.classify(err)
+	listed, err := n.API.NetworkList(ctx, network.ListOptions{Filters: filters.NewArgs(filters.Arg(by, value))})
+	return slices.DeleteFunc(listed, func(held network.Summary) bool { return !keep(held) }), n.Classify(err)
 }
 
 func (n Networks) named(ctx context.Context, name string) ([]network.Summary, error) {
@@ -120,7 +120,7 @@ func (n Networks) Create(ctx context.Context, want Network) error {
 	}
 	ctx, cancel := core.Uninterrupted(ctx)
 	defer cancel()
-	created, err := n.client.NetworkCreate(ctx, want.Name, options)
+	created, err := n.API.NetworkCreate(ctx, want.Name, options)
 	switch {
 	case errdefs.IsConflict(err) && strings.Contains(err.Error(), "name "+want.Name+" already exists"):
 		return core.Classify(core.ErrExists, err)
@@ -128,10 +128,10 @@ func (n Networks) Create(ctx context.Context, want Network) error {
 		// The engine says this with a 403, which has nothing to do with credentials.
 		return errors.New("a subnet overlaps that of another network; choose a different ipam.subnet")
 	case err != nil:
-		return n.classify(err)
+		return n.Classify(err)
 	}
 	if err := n.awaitAllocation(ctx, created.ID); err != nil {
-		return errors.Join(err, n.classify(n.client.NetworkRemove(ctx, created.ID)))
+		return errors.Join(err, n.Classify(n.API.NetworkRemove(ctx, created.ID)))
 	}
 	return nil
 }
@@ -155,7 +155,7 @@ func (Networks) Update(context.Context, Network, Network, core.Changes) error {
 // Delete implements core.ObjectBackend.
 func (n Networks) Delete(ctx context.Context, last Network) error {
 	id := cmp.Or(last.EngineID, last.Name)
-	err := n.removeUnused(ctx, func() ([]string, error) { return n.users(ctx, last) }, func() error { return n.client.NetworkRemove(ctx, id) })
+	err := n.removeUnused(ctx, func() ([]string, error) { return n.users(ctx, last) }, func() error { return n.API.NetworkRemove(ctx, id) })
 	if err != nil {
 		return err
 	}
@@ -168,9 +168,9 @@ func (n Networks) Delete(ctx context.Context, last Network) error {
 
 // users includes stopped containers, which the engine would leave unable to start.
 func (n Networks) users(ctx context.Context, last Network) (names []string, err error) {
-	containers, err := n.client.ContainerList(ctx, container.ListOptions{All: true, Filters: filters.NewArgs(filters.Arg("network", last.Name), filters.Arg("network", last.EngineID))})
+	containers, err := n.API.ContainerList(ctx, container.ListOptions{All: true, Filters: filters.NewArgs(filters.Arg("network", last.Name), filters.Arg("network", last.EngineID))})
 	if err != nil {
-		return nil, n.classify(err)
+		return nil, n.Classify(err)
 	}
 	for _, c := range containers {
 		for name, endpoint := range core.ValueOf(c.NetworkSettings).Networks {

@@ -14,6 +14,7 @@ import (
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/swarm"
 
+	"terraform-provider-workload/backends/docker/engine"
 	"terraform-provider-workload/core"
 )
 
@@ -28,7 +29,7 @@ func (e *Engine) classifyObject(err error) error {
 	if errdefs.IsNotFound(err) && objectAbsent.MatchString(err.Error()) {
 		return core.Classify(core.ErrNotFound, err)
 	}
-	return e.classify(err)
+	return e.Classify(err)
 }
 
 // isIDOf reports whether a reference is enough of an engine's ID to stand for it.
@@ -67,7 +68,7 @@ func (e *Engine) removeUnused(ctx context.Context, users func() ([]string, error
 			return false, nil
 		}
 		if err = remove(); err != nil && stillInUse.MatchString(err.Error()) {
-			refusal = errors.New(engineMessage(err))
+			refusal = errors.New(engine.Message(err))
 			return false, nil
 		}
 		return true, e.classifyObject(err)
@@ -80,11 +81,11 @@ func (e *Engine) removeUnused(ctx context.Context, users func() ([]string, error
 
 // allServices returns nothing on an engine that is not a Swarm manager.
 func (e *Engine) allServices(ctx context.Context) ([]swarm.Service, error) {
-	if info, err := e.info(ctx); err != nil || !info.Swarm.ControlAvailable {
+	if info, err := e.Info(ctx); err != nil || !info.Swarm.ControlAvailable {
 		return nil, err
 	}
-	services, err := e.client.ServiceList(ctx, swarm.ServiceListOptions{})
-	return services, e.classify(err)
+	services, err := e.API.ServiceList(ctx, swarm.ServiceListOptions{})
+	return services, e.Classify(err)
 }
 
 // serviceOfTask returns the ID of the service that a container runs a task of, or "".

@@ -1,12 +1,10 @@
 package docker
 
 import (
-	"context"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/docker/docker/api/types"
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/network"
 	"github.com/docker/go-connections/nat"
@@ -29,13 +27,6 @@ func inheritFromPodman(o *core.Observed, settings *ContainerSettings) {
 	o.Inherited.Logging.Driver = ifEqual(o.Workload.Logging.Driver, "json-file", "journald")
 	held := dockerBlock(o.Workload)
 	settings.IPCMode, settings.ShmSize = ifEqual(held.IPCMode, "shareable"), ifEqual(held.ShmSize, 65_536_000)
-}
-
-func (e *Engine) isPodman(ctx context.Context) (bool, error) {
-	return e.podman.get(func() (bool, error) {
-		version, err := e.client.ServerVersion(ctx)
-		return slices.ContainsFunc(version.Components, func(c types.ComponentVersion) bool { return c.Name == "Podman Engine" }), e.classify(err)
-	})
 }
 
 // fromPodman recognises a reply by a value that Docker never gives, which saves each plan a request.

@@ -30,7 +30,7 @@ func (r Rotating[M]) versions(ctx context.Context, name string) ([]sealedVersion
 	all, err := r.store.list(ctx, filters.NewArgs(filters.Arg("name", name)))
 	all = slices.DeleteFunc(all, func(v sealedVersion) bool { return logicalName(v.Spec.Name) != name })
 	if err != nil || len(all) == 0 {
-		return nil, cmp.Or(r.classify(err), core.ErrNotFound)
+		return nil, cmp.Or(r.Classify(err), core.ErrNotFound)
 	}
 	slices.SortFunc(all, func(a, b sealedVersion) int { return b.CreatedAt.Compare(a.CreatedAt) })
 	return all, nil
@@ -42,7 +42,7 @@ func (r Rotating[M]) Read(ctx context.Context, id core.ID) (o core.ObservedObjec
 	if errors.Is(err, core.ErrNotFound) {
 		byID, listErr := r.store.list(ctx, filters.NewArgs(filters.Arg("id", id.Name)))
 		if listErr != nil {
-			err = r.classify(listErr)
+			err = r.Classify(listErr)
 		} else if len(byID) == 1 && isIDOf(byID[0].ID, id.Name) {
 			all, err = r.versions(ctx, logicalName(byID[0].Spec.Name))
 		}
@@ -85,7 +85,7 @@ func (r Rotating[M]) createVersion(ctx context.Context, objectName string, want 
 	ctx, cancel := core.Uninterrupted(ctx)
 	defer cancel()
 	id, err = r.store.create(ctx, swarm.SecretSpec{Annotations: swarm.Annotations{Name: objectName, Labels: labels}, Data: want.content(), Templating: templating})
-	return id, r.classifyCreate(err)
+	return id, r.ClassifyCreate(err)
 }
 
 // Update implements core.ObjectBackend.

@@ -51,7 +51,7 @@ func (r Rotating[M]) rotate(ctx context.Context, old []sealedVersion, prior, wan
 	ctx, cancel := core.Uninterrupted(ctx)
 	defer cancel()
 	if err != nil {
-		return errors.Join(err, r.classify(r.store.remove(ctx, id)))
+		return errors.Join(err, r.Classify(r.store.remove(ctx, id)))
 	}
 	for _, v := range old {
 		// A version that a job still uses goes with a later rotation, or with destroy.

@@ -31,16 +31,16 @@ func Configs(e *Engine) Rotating[SwarmConfig] { return Rotating[SwarmConfig]{e, 
 func secretStore(e *Engine) sealedStore {
 	return sealedStore{
 		list: func(ctx context.Context, by filters.Args) ([]sealedVersion, error) {
-			return e.client.SecretList(ctx, swarm.SecretListOptions{Filters: by})
+			return e.API.SecretList(ctx, swarm.SecretListOptions{Filters: by})
 		},
 		create: func(ctx context.Context, spec swarm.SecretSpec) (string, error) {
-			created, err := e.client.SecretCreate(ctx, spec)
+			created, err := e.API.SecretCreate(ctx, spec)
 			return created.ID, err
 		},
 		update: func(ctx context.Context, v sealedVersion) error {
-			return e.client.SecretUpdate(ctx, v.ID, v.Version, v.Spec)
+			return e.API.SecretUpdate(ctx, v.ID, v.Version, v.Spec)
 		},
-		remove: func(ctx context.Context, id string) error { return e.client.SecretRemove(ctx, id) },
+		remove: func(ctx context.Context, id string) error { return e.API.SecretRemove(ctx, id) },
 		references: func(spec *swarm.ContainerSpec) (all []sealedReference) {
 			for _, secret := range spec.Secrets {
 				all = append(all, sealedReference{&secret.SecretID, &secret.SecretName})
@@ -56,20 +56,20 @@ func configStore(e *Engine) sealedStore {
 	}
 	return sealedStore{
 		list: func(ctx context.Context, by filters.Args) (all []sealedVersion, err error) {
-			configs, err := e.client.ConfigList(ctx, swarm.ConfigListOptions{Filters: by})
+			configs, err := e.API.ConfigList(ctx, swarm.ConfigListOptions{Filters: by})
 			for _, c := range configs {
 				all = append(all, sealedVersion{ID: c.ID, Meta: c.Meta, Spec: swarm.SecretSpec{Annotations: c.Spec.Annotations, Data: c.Spec.Data, Templating: c.Spec.Templating}})
 			}
 			return all, err
 		},
 		create: func(ctx context.Context, spec swarm.SecretSpec) (string, error) {
-			created, err := e.client.ConfigCreate(ctx, asConfig(spec))
+			created, err := e.API.ConfigCreate(ctx, asConfig(spec))
 			return created.ID, err
 		},
 		update: func(ctx context.Context, v sealedVersion) error {
-			return e.client.ConfigUpdate(ctx, v.ID, v.Version, asConfig(v.Spec))
+			return e.API.ConfigUpdate(ctx, v.ID, v.Version, asConfig(v.Spec))
 		},
-		remove: func(ctx context.Context, id string) error { return e.client.ConfigRemove(ctx, id) },
+		remove: func(ctx context.Context, id string) error { return e.API.ConfigRemove(ctx, id) },
 		references: func(spec *swarm.ContainerSpec) (all []sealedReference) {
 			for _, config := range spec.Configs {
 				all = append(all, sealedReference{&config.ConfigID, &config.ConfigName})

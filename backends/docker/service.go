@@ -15,15 +15,15 @@ import (
 type Services struct{ *Engine }
 
 func (s Services) inspect(ctx context.Context, reference string) (swarm.Service, error) {
-	held, _, err := s.client.ServiceInspectWithRaw(ctx, reference, swarm.ServiceInspectOptions{})
-	return held, s.classify(err)
+	held, _, err := s.API.ServiceInspectWithRaw(ctx, reference, swarm.ServiceInspectOptions{})
+	return held, s.Classify(err)
 }
 
 // find looks up a name only: Swarm would also take it as the start of an ID, or in another letter case.
 func (s Services) find(ctx context.Context, id core.ID) (swarm.Service, error) {
 	held, err := s.inspect(ctx, id.Joined(separator))
 	if err == nil && held.ID == "" {
-		err = s.classify(errors.New("the reply does not describe a service"))
+		err = s.Classify(errors.New("the reply does not describe a service"))
 	} else if err == nil && held.Spec.Name != id.Joined(separator) {
 		err = core.ErrNotFound
 	}
@@ -36,16 +36,16 @@ func (s Services) tasks(ctx context.Context, id string) ([]swarm.Task, error) {
 
 // listTasks leaves out the tasks that Swarm has told a lost node to stop, which it lists as running for two days.
 func (s Services) listTasks(ctx context.Context, filter filters.Args) ([]swarm.Task, error) {
-	tasks, err := s.client.TaskList(ctx, swarm.TaskListOptions{Filters: filter})
+	tasks, err := s.API.TaskList(ctx, swarm.TaskListOptions{Filters: filter})
 	if err != nil || !slices.ContainsFunc(tasks, isStopping) {
-		return tasks, s.classify(err)
+		return tasks, s.Classify(err)
 	}
-	nodes, err := s.client.NodeList(ctx, swarm.NodeListOptions{})
-	up := nodeHosts(nodes, s.host)
+	nodes, err := s.API.NodeList(ctx, swarm.NodeListOptions{})
+	up := nodeHosts(nodes, s.Host)
 	return slices.DeleteFunc(tasks, func(task swarm.Task) bool {
 		_, reachable := up[task.NodeID]
 		return isStopping(task) && !reachable
-	}), s.classify(err)
+	}), s.Classify(err)
 }
 
 // Read implements core.Backend.
@@ -73,11 +73,11 @@ func (s Services) Read(ctx context.Context, id core.ID) (*core.Observed, error) 
 	if !publishes {
 		return observed, nil
 	}
-	nodes, err := s.client.NodeList(ctx, swarm.NodeListOptions{})
+	nodes, err := s.API.NodeList(ctx, swarm.NodeListOptions{})
 	if err != nil {
-		return nil, s.classify(err)
+		return nil, s.Classify(err)
 	}
-	observed.Listeners = serviceListeners(held, tasks, nodeHosts(nodes, s.host))
+	observed.Listeners = serviceListeners(held, tasks, nodeHosts(nodes, s.Host))
 	return observed, nil
 }
 
@@ -92,12 +92,12 @@ func (s Services) Resolve(ctx context.Context, reference string) (core.ID, error
 
 // Namespaces implements core.Backend.
 func (s Services) Namespaces(ctx context.Context, name string) ([]string, error) {
-	listed, err := s.client.ServiceList(ctx, swarm.ServiceListOptions{})
+	listed, err := s.API.ServiceList(ctx, swarm.ServiceListOptions{})
 	var names []string
 	for _, service := range listed {
 		names = append(names, service.Spec.Name)
 	}
-	return namespacesOf(name, names), s.classify(err)
+	return namespacesOf(name, names), s.Classify(err)
 }
 
 // Create implements core.Backend.
@@ -108,7 +108,7 @@ func (s Services) Create(ctx context.Context, w core.Workload) (core.Deployment,
 	} else if !errors.Is(err, core.ErrNotFound) {
 		return nil, err
 	}
-	auth, err := s.registryAuth(w.Image)
+	auth, err := s.RegistryAuth(w.Image)
 	if err != nil {
 		return nil, err
 	}
@@ -120,9 +120,9 @@ func (s Services) Create(ctx context.Context, w core.Workload) (core.Deployment,
 
 	ctx, cancel := core.Uninterrupted(ctx)
 	defer cancel()
-	created, err := s.client.ServiceCreate(ctx, spec, swarm.ServiceCreateOptions{EncodedRegistryAuth: auth})
+	created, err := s.API.ServiceCreate(ctx, spec, swarm.ServiceCreateOptions{EncodedRegistryAuth: auth})
 	if err != nil {
-		return nil, errors.Join(s.classifyCreate(err), s.removeObjects(ctx, made))
+		return nil, errors.Join(s.ClassifyCreate(err), s.removeObjects(ctx, made))
 	}
 	return &serviceRollout{services: s, id: created.ID}, nil
 }
@@ -152,7 +152,7 @@ func (s Services) Update(ctx context.Context, w core.Workload, changes core.Chan
 		return nil, err
 	}
 	// With no credentials in the request, Swarm keeps those that the service has.
-	auth, err := s.registryAuth(w.Image)
+	auth, err := s.RegistryAuth(w.Image)
 	if err != nil {
 		return nil, err
 	}
@@ -183,6 +183,6 @@ func (s Services) Update(ctx context.Context, w core.Workload, changes core.Chan
 func (s Services) write(ctx context.Context, service swarm.Service, options swarm.ServiceUpdateOptions) error {
 	ctx, cancel := core.Uninterrupted(ctx)
 	defer cancel()
-	_, err := s.client.ServiceUpdate(ctx, service.ID, service.Version, service.Spec, options)
-	return s.classify(err)
+	_, err := s.API.ServiceUpdate(ctx, service.ID, service.Version, service.Spec, options)
+	return s.Classify(err)
 }

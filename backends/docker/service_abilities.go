@@ -72,7 +72,7 @@ func (s Services) requireServiceAPI(ctx context.Context, w core.Workload) error 
 		if !need.used {
 			continue
 		}
-		if err := s.requireAPI(ctx, need.version, need.setting); err != nil {
+		if err := s.RequireAPI(ctx, need.version, need.setting); err != nil {
 			return err
 		}
 	}

@@ -38,8 +38,8 @@ func (s Services) remove(ctx context.Context, id core.ID) error {
 	if modeOf(held.Spec.Mode).IsJob() {
 		return s.removeJob(ctx, held, tasks)
 	}
-	if err := s.client.ServiceRemove(ctx, held.ID); err != nil {
-		return s.classify(err)
+	if err := s.API.ServiceRemove(ctx, held.ID); err != nil {
+		return s.Classify(err)
 	}
 	return s.awaitEnd(ctx, tasks)
 }
@@ -57,20 +57,20 @@ func (s Services) removeJob(ctx context.Context, held swarm.Service, tasks []swa
 			return err
 		}
 	}
-	if err := s.client.ServiceRemove(ctx, held.ID); err != nil {
-		return s.classify(err)
+	if err := s.API.ServiceRemove(ctx, held.ID); err != nil {
+		return s.Classify(err)
 	}
 	own := filters.NewArgs(filters.Arg("label", "com.docker.swarm.service.id="+held.ID))
 	return core.Poll(ctx, func() (bool, error) {
-		left, err := s.client.ContainerList(ctx, container.ListOptions{All: true, Filters: own})
+		left, err := s.API.ContainerList(ctx, container.ListOptions{All: true, Filters: own})
 		for _, ended := range left {
 			// A newer engine is removing it too, which is a conflict or a miss.
-			err := s.client.ContainerRemove(ctx, ended.ID, container.RemoveOptions{Force: true})
+			err := s.API.ContainerRemove(ctx, ended.ID, container.RemoveOptions{Force: true})
 			if err != nil && !errdefs.IsConflict(err) && !errdefs.IsNotFound(err) {
-				return false, s.classify(err)
+				return false, s.Classify(err)
 			}
 		}
-		return len(left) == 0, s.classify(err)
+		return len(left) == 0, s.Classify(err)
 	})
 }
 

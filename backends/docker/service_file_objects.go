@@ -52,38 +52,38 @@ func (s Services) createFileObject(ctx context.Context, service string, file cor
 	ctx, cancel := core.Uninterrupted(ctx)
 	defer cancel()
 	if file.Secret {
-		created, err := s.client.SecretCreate(ctx, swarm.SecretSpec{Annotations: spec.Annotations, Data: spec.Data, Templating: spec.Templating})
+		created, err := s.API.SecretCreate(ctx, swarm.SecretSpec{Annotations: spec.Annotations, Data: spec.Data, Templating: spec.Templating})
 		object.id = created.ID
-		return object, s.classify(err)
+		return object, s.Classify(err)
 	}
-	created, err := s.client.ConfigCreate(ctx, spec)
+	created, err := s.API.ConfigCreate(ctx, spec)
 	object.id = created.ID
-	return object, s.classify(err)
+	return object, s.Classify(err)
 }
 
 func (s Services) readFileObject(ctx context.Context, id string) ([]byte, error) {
-	config, _, err := s.client.ConfigInspectWithRaw(ctx, id)
+	config, _, err := s.API.ConfigInspectWithRaw(ctx, id)
 	if config.Spec.Templating != nil && string(config.Spec.Data) == emptyTemplate {
 		return []byte{}, nil
 	}
-	return config.Spec.Data, s.classify(err)
+	return config.Spec.Data, s.Classify(err)
 }
 
 // fileObjects lists all that were made for a service, whether or not it exists.
 func (s Services) fileObjects(ctx context.Context, service string) (objects []mountedObject, err error) {
 	own := filters.NewArgs(filters.Arg("label", fileOfLabel+"="+service))
-	secrets, err := s.client.SecretList(ctx, swarm.SecretListOptions{Filters: own})
+	secrets, err := s.API.SecretList(ctx, swarm.SecretListOptions{Filters: own})
 	if err != nil {
-		return nil, s.classify(err)
+		return nil, s.Classify(err)
 	}
-	configs, err := s.client.ConfigList(ctx, swarm.ConfigListOptions{Filters: own})
+	configs, err := s.API.ConfigList(ctx, swarm.ConfigListOptions{Filters: own})
 	for _, secret := range secrets {
 		objects = append(objects, mountedObject{secret: true, id: secret.ID, name: secret.Spec.Name})
 	}
 	for _, config := range configs {
 		objects = append(objects, mountedObject{id: config.ID, name: config.Spec.Name})
 	}
-	return objects, s.classify(err)
+	return objects, s.Classify(err)
 }
 
 // removeObjects leaves those that a service uses, as one does after a write whose answer was lost.
@@ -91,12 +91,12 @@ func (s Services) removeObjects(ctx context.Context, objects []mountedObject) (f
 	ctx, cancel := core.Uninterrupted(ctx)
 	defer cancel()
 	for _, object := range objects {
-		remove := s.client.ConfigRemove
+		remove := s.API.ConfigRemove
 		if object.secret {
-			remove = s.client.SecretRemove
+			remove = s.API.SecretRemove
 		}
 		if err := remove(ctx, object.id); err != nil && !errdefs.IsNotFound(err) && !strings.Contains(err.Error(), "is in use by") {
-			failed = errors.Join(failed, fmt.Errorf("cannot remove %s, which held a file: %w", object.name, s.classify(err)))
+			failed = errors.Join(failed, fmt.Errorf("cannot remove %s, which held a file: %w", object.name, s.Classify(err)))
 		}
 	}
 	return failed

@@ -73,9 +73,9 @@ func attachmentsOf(spec swarm.ServiceSpec) []swarm.NetworkAttachmentConfig {
 func (s Services) nameNetworks(ctx context.Context, o *core.Observed) error {
 	o.NetworkIDs = map[string]string{}
 	for i, joined := range o.Workload.Networks {
-		held, err := s.client.NetworkInspect(ctx, joined.Name, network.InspectOptions{})
+		held, err := s.API.NetworkInspect(ctx, joined.Name, network.InspectOptions{})
 		if err != nil {
-			return s.classify(err)
+			return s.Classify(err)
 		}
 		o.Workload.Networks[i].Name, o.NetworkIDs[held.Name] = held.Name, joined.Name
 	}

@@ -188,7 +188,7 @@ func (r *serviceRollout) Logs(ctx context.Context) string {
 	if core.ValueOf(r.lastFailed.Status.ContainerStatus).ContainerID == "" {
 		return ""
 	}
-	return tailLogs(ctx, r.services.client.TaskLogs, r.lastFailed.ID, core.ValueOf(r.lastFailed.Spec.ContainerSpec).TTY)
+	return tailLogs(ctx, r.services.API.TaskLogs, r.lastFailed.ID, core.ValueOf(r.lastFailed.Spec.ContainerSpec).TTY)
 }
 
 func (r *serviceRollout) Keep(ctx context.Context) error {

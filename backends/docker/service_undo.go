@@ -48,7 +48,7 @@ func (r *serviceRollout) restore(ctx context.Context, held swarm.Service, spec s
 	if core.Revision(held.PreviousSpec) == core.Revision(spec) {
 		return r.services.write(ctx, held, swarm.ServiceUpdateOptions{Rollback: "previous", RegistryAuthFrom: swarm.RegistryAuthFromPreviousSpec})
 	}
-	auth, err := r.services.registryAuth(core.Image(spec.TaskTemplate.ContainerSpec.Image))
+	auth, err := r.services.RegistryAuth(core.Image(spec.TaskTemplate.ContainerSpec.Image))
 	if err != nil {
 		return err
 	}

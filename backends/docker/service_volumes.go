@@ -46,11 +46,11 @@ func isServiceExclusive(spec swarm.ServiceSpec) bool {
 func (s Services) imageVolumes(ctx context.Context, name core.Image) ([]string, error) {
 	// As a node does, this prefers the registry and falls back to the engine's own copy.
 	_ = s.pull(ctx, name, "")
-	held, err := s.client.ImageInspect(ctx, string(name))
+	held, err := s.API.ImageInspect(ctx, string(name))
 	if errdefs.IsNotFound(err) {
 		return nil, nil
 	} else if err != nil {
-		return nil, s.classify(err)
+		return nil, s.Classify(err)
 	}
 	return slices.Sorted(maps.Keys(core.ValueOf(held.Config).Volumes)), nil
 }

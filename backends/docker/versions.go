@@ -33,9 +33,9 @@ type version struct {
 
 // currentSecret finds the newest version of a secret, or the one with this ID or versioned name.
 func (e *Engine) currentSecret(ctx context.Context, name string) (id, objectName string, err error) {
-	secrets, err := e.client.SecretList(ctx, swarm.SecretListOptions{})
+	secrets, err := e.API.SecretList(ctx, swarm.SecretListOptions{})
 	if err != nil {
-		return "", "", e.classify(err)
+		return "", "", e.Classify(err)
 	}
 	all := make([]version, len(secrets))
 	for i, secret := range secrets {
@@ -46,9 +46,9 @@ func (e *Engine) currentSecret(ctx context.Context, name string) (id, objectName
 
 // currentConfig finds the newest version of a config, or the one with this ID or versioned name.
 func (e *Engine) currentConfig(ctx context.Context, name string) (id, objectName string, err error) {
-	configs, err := e.client.ConfigList(ctx, swarm.ConfigListOptions{})
+	configs, err := e.API.ConfigList(ctx, swarm.ConfigListOptions{})
 	if err != nil {
-		return "", "", e.classify(err)
+		return "", "", e.Classify(err)
 	}
 	all := make([]version, len(configs))
 	for i, config := range configs {

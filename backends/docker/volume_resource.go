@@ -69,7 +69,7 @@ type Volumes struct{ *Engine }
 
 // Read implements core.ObjectBackend.
 func (v Volumes) Read(ctx context.Context, id core.ID) (o core.ObservedObject[Volume], err error) {
-	held, err := v.client.VolumeInspect(ctx, id.Name)
+	held, err := v.API.VolumeInspect(ctx, id.Name)
 	if err == nil && held.Name == "" {
 		err = errors.New("the reply does not describe a volume")
 	}
@@ -88,8 +88,8 @@ func (v Volumes) Create(ctx context.Context, want Volume) error {
 	}
 	ctx, cancel := core.Uninterrupted(ctx)
 	defer cancel()
-	_, err := v.client.VolumeCreate(ctx, volume.CreateOptions{Name: want.Name, Driver: want.Driver, DriverOpts: want.Options, Labels: want.Labels})
-	return v.classifyCreate(err)
+	_, err := v.API.VolumeCreate(ctx, volume.CreateOptions{Name: want.Name, Driver: want.Driver, DriverOpts: want.Options, Labels: want.Labels})
+	return v.ClassifyCreate(err)
 }
 
 // Update implements core.ObjectBackend. Every change that concerns the engine is a replacement.
@@ -99,14 +99,14 @@ func (Volumes) Update(context.Context, Volume, Volume, core.Changes) error {
 
 // Delete implements core.ObjectBackend.
 func (v Volumes) Delete(ctx context.Context, last Volume) error {
-	return v.removeUnused(ctx, func() ([]string, error) { return v.users(ctx, last.Name) }, func() error { return v.client.VolumeRemove(ctx, last.Name, false) })
+	return v.removeUnused(ctx, func() ([]string, error) { return v.users(ctx, last.Name) }, func() error { return v.API.VolumeRemove(ctx, last.Name, false) })
 }
 
 // users leaves out the containers of a removed service, which Swarm is about to remove.
 func (v Volumes) users(ctx context.Context, name string) (names []string, err error) {
-	containers, err := v.client.ContainerList(ctx, container.ListOptions{All: true, Filters: filters.NewArgs(filters.Arg("volume", name))})
+	containers, err := v.API.ContainerList(ctx, container.ListOptions{All: true, Filters: filters.NewArgs(filters.Arg("volume", name))})
 	if err != nil || len(containers) == 0 {
-		return nil, v.classify(err)
+		return nil, v.Classify(err)
 	}
 	services, err := v.allServices(ctx)
 	for _, c := range containers {

@@ -4,7 +4,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"terraform-provider-workload/backends/docker"
+	"terraform-provider-workload/backends/docker/engine"
 )
 
 func dockerSettingsSchema() schema.Block {
@@ -48,22 +48,22 @@ func dockerSettingsSchema() schema.Block {
 	}
 }
 
-func readDockerSettings(block settingsBlock) docker.Config {
-	config := docker.Config{Host: block.address("host"), Context: block.address("context"), ConfigFile: block.filled("config_file")}
+func readDockerSettings(block settingsBlock) engine.Config {
+	config := engine.Config{Host: block.address("host"), Context: block.address("context"), ConfigFile: block.filled("config_file")}
 	if config.Host != "" && config.Context != "" {
 		block.refuse("context", "A context has its own host, so set only one of host and context.")
 	}
 	if tls, present := block.nested("tls"); present {
-		config.TLS = &docker.TLS{
+		config.TLS = &engine.TLS{
 			CertPath: tls.filled("cert_path"), CA: tls.filled("ca"), Cert: tls.filled("cert"), Key: tls.filled("key"),
 			SkipVerify: types.BoolValue(false).Equal(tls.value.Attributes()["verify"]),
 		}
 	}
 	if ssh, present := block.nested("ssh"); present {
-		config.SSH = &docker.SSH{PrivateKey: ssh.filled("private_key"), HostKey: ssh.filled("host_key"), Options: ssh.texts("options")}
+		config.SSH = &engine.SSH{PrivateKey: ssh.filled("private_key"), HostKey: ssh.filled("host_key"), Options: ssh.texts("options")}
 	}
 	for _, registry := range block.repeated("registry") {
-		config.Logins = append(config.Logins, docker.Login{Address: registry.filled("address"), Username: registry.filled("username"), Password: registry.filled("password")})
+		config.Logins = append(config.Logins, engine.Login{Address: registry.filled("address"), Username: registry.filled("username"), Password: registry.filled("password")})
 	}
 	if block.known() && !block.diags.HasError() {
 		if err := config.Check(); err != nil {

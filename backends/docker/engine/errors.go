@@ -1,4 +1,4 @@
-package docker
+package engine
 
 import (
 	"context"
@@ -19,7 +19,8 @@ var (
 	ambiguous = regexp.MustCompile(`(?i)multiple IDs found with provided prefix|is ambiguous \(\d+ matches found\)`)
 )
 
-func (e *Engine) classify(err error) error {
+// Classify gives an error its kind, and names the engine in it.
+func (e *Connection) Classify(err error) error {
 	if err == nil {
 		return nil
 	}
@@ -37,18 +38,19 @@ func (e *Engine) classify(err error) error {
 		// Swarm reports a stale version as a 500, and moves the version itself during a rollout.
 		return core.Classify(core.ErrConflict, err)
 	}
-	return e.address.Answered(errors.New(engineMessage(err)))
+	return e.address.Answered(errors.New(Message(err)))
 }
 
-// classifyCreate also recognises a name that is taken.
-func (e *Engine) classifyCreate(err error) error {
+// ClassifyCreate also recognises a name that is taken.
+func (e *Connection) ClassifyCreate(err error) error {
 	// Podman says "already in use" with a 500.
 	if errdefs.IsConflict(err) || err != nil && strings.Contains(err.Error(), "is already in use by") {
 		return core.Classify(core.ErrExists, err)
 	}
-	return e.classify(err)
+	return e.Classify(err)
 }
 
-func engineMessage(err error) string {
+// Message returns the engine's own words.
+func Message(err error) string {
 	return strings.TrimPrefix(err.Error(), "Error response from daemon: ")
 }

@@ -1,4 +1,4 @@
-package docker
+package engine
 
 import (
 	"bytes"
@@ -8,10 +8,10 @@ import (
 	"os"
 	"path/filepath"
 
+	"terraform-provider-workload/core"
+
 	"github.com/docker/cli/cli/config"
 	"github.com/docker/cli/cli/config/configfile"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // Config is the provider's docker block.
@@ -45,7 +45,7 @@ func loadCLIConfig(path string) (*configfile.ConfigFile, error) {
 		return nil, err
 	}
 	file := configfile.New(path)
-	if err := file.LoadFromReader(bytes.NewReader(withoutBOM(content))); err != nil {
+	if err := file.LoadFromReader(bytes.NewReader(core.WithoutBOM(content))); err != nil {
 		return nil, fmt.Errorf("%s is not a valid Docker config.json: %w", path, err)
 	}
 	return file, nil
@@ -59,11 +59,4 @@ func defaultCLIConfig() (*configfile.ConfigFile, error) {
 		return configfile.New(path), nil
 	}
 	return file, err
-}
-
-// withoutBOM returns text as plain UTF-8. Windows tools mark or widen it, and PEM would then lose its first block.
-func withoutBOM(text []byte) []byte {
-	// The decoder replaces what it cannot read, and so does not fail.
-	plain, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
-	return plain
 }

@@ -1,4 +1,4 @@
-package docker
+package engine
 
 import (
 	"crypto/tls"
@@ -21,7 +21,7 @@ import (
 const idleConnections = 64
 
 // newClient builds the docker CLI's client, adjusted for many requests at once.
-func (e *Engine) newClient(endpoint dockercontext.Endpoint) (*client.Client, error) {
+func (e *Connection) newClient(endpoint dockercontext.Endpoint) (*client.Client, error) {
 	options, err := endpoint.ClientOpts()
 	if err != nil {
 		return nil, err
@@ -80,20 +80,20 @@ var (
 )
 
 // connectionFault words a failure that the connection's settings cause, and returns nil for any other.
-func (e *Engine) connectionFault(err error) error {
+func (e *Connection) connectionFault(err error) error {
 	if known, ok := errors.AsType[explained](err); ok {
 		return known.error
 	}
 	const whereTLS = "the provider's docker.tls block, or DOCKER_TLS_VERIFY and DOCKER_CERT_PATH"
 	fault := func(kind, cause error, remedy string) error {
-		return core.Classify(kind, fmt.Errorf("cannot connect to %s: %s\n\n%s", e.address, strings.TrimSpace(engineMessage(cause)), remedy))
+		return core.Classify(kind, fmt.Errorf("cannot connect to %s: %s\n\n%s", e.address, strings.TrimSpace(Message(cause)), remedy))
 	}
 	untrusted, _ := errors.AsType[*tls.CertificateVerificationError](err)
 	exchange, _ := errors.AsType[*url.Error](err)
 	network, _ := errors.AsType[*net.OpError](err)
 	switch {
 	case versionRefused.MatchString(err.Error()):
-		return e.address.Answered(fmt.Errorf("%s\n\n%s", engineMessage(err), versionRemedy("Upgrade this provider")))
+		return e.address.Answered(fmt.Errorf("%s\n\n%s", Message(err), versionRemedy("Upgrade this provider")))
 	case plainToTLS.MatchString(err.Error()):
 		return fault(core.ErrDenied, err, "The engine expects TLS. Set "+whereTLS)
 	case untrusted != nil:

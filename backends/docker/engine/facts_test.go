@@ -1,4 +1,4 @@
-package docker
+package engine
 
 import (
 	"fmt"
@@ -26,29 +26,29 @@ func TestFactsAboutTheEngineAreKeptButFailuresAreNot(t *testing.T) {
 	}))
 	defer server.Close()
 	host := "tcp://" + server.Listener.Addr().String()
-	engine := &Engine{}
+	engine := &Connection{}
 	endpoint, _, err := chooseEndpoint(Config{Host: host}, "")
 	if err != nil {
 		t.Fatal(err)
 	}
 	engine.address.Value = host
-	if engine.client, err = engine.newClient(endpoint); err != nil {
+	if engine.API, err = engine.newClient(endpoint); err != nil {
 		t.Fatal(err)
 	}
 
-	if _, err := engine.info(t.Context()); err == nil || engine.requireAPI(t.Context(), "1.41", "a") == nil {
+	if _, err := engine.Info(t.Context()); err == nil || engine.RequireAPI(t.Context(), "1.41", "a") == nil {
 		t.Fatal("an engine that is down gave no error")
 	}
 	up.Store(true)
 	for range 2 {
-		if err := engine.requireAPI(t.Context(), "1.41", "a"); err != nil {
+		if err := engine.RequireAPI(t.Context(), "1.41", "a"); err != nil {
 			t.Error(err)
 		}
-		if info, err := engine.info(t.Context()); err != nil || info.Name != "mock" {
+		if info, err := engine.Info(t.Context()); err != nil || info.Name != "mock" {
 			t.Errorf("got the name %q and error %v", info.Name, err)
 		}
 	}
-	refusal := fmt.Sprint(engine.requireAPI(t.Context(), "1.44", "health.start_interval"))
+	refusal := fmt.Sprint(engine.RequireAPI(t.Context(), "1.44", "health.start_interval"))
 	for _, want := range []string{"health.start_interval", "1.44", "1.41", host, "Upgrade the engine"} {
 		if !strings.Contains(refusal, want) {
 			t.Errorf("%q is missing from: %s", want, refusal)

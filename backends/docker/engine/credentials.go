@@ -1,4 +1,4 @@
-package docker
+package engine
 
 import (
 	"cmp"
@@ -72,14 +72,14 @@ func newKeychain(logins []Login, file *configfile.ConfigFile) *keychain {
 }
 
 // Credentials returns the login for a registry, or the zero value when there is none.
-func (e *Engine) Credentials(registryHost string) (registry.AuthConfig, error) {
+func (e *Connection) Credentials(registryHost string) (registry.AuthConfig, error) {
 	key := registryKey(registryHost)
 	lookup, _ := e.keychain.lookups.LoadOrStore(key, sync.OnceValues(func() (registry.AuthConfig, error) { return e.keychain.find(key) }))
 	return lookup.(func() (registry.AuthConfig, error))()
 }
 
-// allCredentials returns every known login by registry, since a build may pull from any.
-func (e *Engine) allCredentials() (map[string]registry.AuthConfig, error) {
+// AllCredentials returns every known login by registry, since a build may pull from any.
+func (e *Connection) AllCredentials() (map[string]registry.AuthConfig, error) {
 	stored, err := e.keychain.stored()
 	if err != nil {
 		return nil, fmt.Errorf("cannot list the credential store that %s names: %w", e.keychain.file.Filename, err)
@@ -91,21 +91,21 @@ func (e *Engine) allCredentials() (map[string]registry.AuthConfig, error) {
 	all := map[string]registry.AuthConfig{}
 	for _, address := range addresses {
 		// As in the docker CLI, one registry's broken helper does not stop a build that may not need it.
-		if auth, err := e.Credentials(address); err == nil && hasLogin(auth) {
+		if auth, err := e.Credentials(address); err == nil && HasLogin(auth) {
 			all[auth.ServerAddress] = auth
 		}
 	}
 	return all, nil
 }
 
-// registryAuth returns the X-Registry-Auth header for an image, or "" when there is no login.
-func (e *Engine) registryAuth(name core.Image) (string, error) {
+// RegistryAuth returns the X-Registry-Auth header for an image, or "" when there is no login.
+func (e *Connection) RegistryAuth(name core.Image) (string, error) {
 	named, err := reference.ParseNormalizedNamed(string(name))
 	if err != nil {
 		return "", nil //nolint:nilerr // An image ID has no registry.
 	}
 	auth, err := e.Credentials(reference.Domain(named))
-	if err != nil || !hasLogin(auth) {
+	if err != nil || !HasLogin(auth) {
 		return "", err
 	}
 	return registry.EncodeAuthConfig(auth)
@@ -124,7 +124,7 @@ func (k *keychain) find(key string) (registry.AuthConfig, error) {
 		return registry.AuthConfig{}, fmt.Errorf("cannot get the credentials for %s: %w\n\nRepair the credential helper that %s names, or add a registry block to the provider's docker block", key, err, k.file.Filename)
 	}
 	for _, auth := range []registry.AuthConfig{registry.AuthConfig(fromHelper), registry.AuthConfig(k.file.AuthConfigs[inAuths])} {
-		if hasLogin(auth) {
+		if HasLogin(auth) {
 			auth.ServerAddress = key
 			return auth, nil
 		}
@@ -146,6 +146,7 @@ func spelling[V any](section map[string]V, key string) string {
 	return ""
 }
 
-func hasLogin(auth registry.AuthConfig) bool {
+// HasLogin tells credentials from none.
+func HasLogin(auth registry.AuthConfig) bool {
 	return auth.Username != "" || auth.IdentityToken != "" || auth.RegistryToken != ""
 }

@@ -1,6 +1,6 @@
-// Package docker runs workloads as containers on a Docker Engine and as
-// services on a Swarm. Docker's client libraries stay inside it.
-package docker
+// Package engine connects to a Docker Engine as the docker CLI does: contexts, TLS,
+// ssh and registry logins. It negotiates the API version and classifies errors.
+package engine
 
 import (
 	"cmp"
@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"sync"
 
 	"github.com/docker/docker/api/types/system"
 	"github.com/docker/docker/client"
@@ -16,12 +15,12 @@ import (
 	"terraform-provider-workload/core"
 )
 
-// Engine is a connection to one Docker Engine.
-type Engine struct {
-	client  *client.Client
+// Connection leads to one Docker Engine.
+type Connection struct {
+	API     *client.Client
 	address core.Address
-	// host is where the engine's published ports answer.
-	host     string
+	// Host is where the engine's published ports answer.
+	Host     string
 	keychain *keychain
 	// At most one of tls and ssh is set.
 	tls *tls.Config
@@ -30,12 +29,10 @@ type Engine struct {
 	systemInfo remembered[system.Info]
 	negotiated remembered[string]
 	podman     remembered[bool]
-	// images caches each image ID's settings, which never change.
-	images sync.Map
 }
 
 // Connect chooses the engine as the docker CLI does. It sends no request.
-func Connect(settings Config) (*Engine, error) {
+func Connect(settings Config) (*Connection, error) {
 	cliConfig, err := defaultCLIConfig()
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the docker CLI's configuration: %w", err)
@@ -54,19 +51,19 @@ func Connect(settings Config) (*Engine, error) {
 		}
 	}
 
-	engine := &Engine{
+	engine := &Connection{
 		address:  core.Address{Service: "Docker", Value: endpoint.Host, Source: source},
-		host:     "127.0.0.1",
+		Host:     "127.0.0.1",
 		keychain: newKeychain(settings.Logins, cliConfig),
 	}
 	if location.Scheme == "tcp" || location.Scheme == "ssh" {
-		engine.host = location.Hostname()
+		engine.Host = location.Hostname()
 	}
 	if location.Scheme == "ssh" {
 		engine.ssh, err = newSSHDialer(engine.address, endpoint.Host, *cmp.Or(settings.SSH, &SSH{}))
 	}
 	if err == nil {
-		engine.client, err = engine.newClient(endpoint)
+		engine.API, err = engine.newClient(endpoint)
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot use %s: %w", engine.address, err), engine.Close())
@@ -75,9 +72,9 @@ func Connect(settings Config) (*Engine, error) {
 }
 
 // Close ends the idle connections, and removes what was set up for ssh.
-func (e *Engine) Close() (err error) {
-	if e.client != nil {
-		err = e.client.Close()
+func (e *Connection) Close() (err error) {
+	if e.API != nil {
+		err = e.API.Close()
 	}
 	if e.ssh != nil {
 		err = errors.Join(err, e.ssh.keys.Close())

@@ -1,4 +1,4 @@
-package docker
+package engine
 
 import (
 	"testing"
@@ -11,11 +11,11 @@ import (
 
 func TestABuildGetsEveryLoginThatWorks(t *testing.T) {
 	t.Setenv("DOCKER_AUTH_CONFIG", "")
-	engine := &Engine{keychain: newKeychain([]Login{{"docker.io", "block", "a"}}, &configfile.ConfigFile{
+	engine := &Connection{keychain: newKeychain([]Login{{"docker.io", "block", "a"}}, &configfile.ConfigFile{
 		AuthConfigs:       map[string]types.AuthConfig{dockerHub: {Username: "outdated"}, "https://GHCR.io": {Username: "file", Password: "b"}},
 		CredentialHelpers: map[string]string{"broken.example": "not-installed"},
 	})}
-	got, err := engine.allCredentials()
+	got, err := engine.AllCredentials()
 	if diff := cmp.Diff(map[string]registry.AuthConfig{
 		dockerHub: {ServerAddress: dockerHub, Username: "block", Password: "a"},
 		"ghcr.io": {ServerAddress: "ghcr.io", Username: "file", Password: "b"},

@@ -1,4 +1,4 @@
-package docker
+package engine
 
 import (
 	"cmp"
@@ -9,6 +9,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"terraform-provider-workload/core"
 
 	"github.com/docker/cli/cli/config"
 	clicontext "github.com/docker/cli/cli/context"
@@ -61,7 +63,7 @@ func (t TLS) inline() (*clicontext.TLSData, error) {
 		if text == "" {
 			return pemText{name: name}
 		}
-		return pemText{name, withoutBOM([]byte(text))}
+		return pemText{name, core.WithoutBOM([]byte(text))}
 	}
 	return tlsData(setting("docker.tls.ca", t.CA), setting("docker.tls.cert", t.Cert), setting("docker.tls.key", t.Key))
 }
@@ -71,7 +73,7 @@ func (t TLS) fromFolder() (*clicontext.TLSData, error) {
 	file := func(name string, optional bool) pemText {
 		text, err := os.ReadFile(filepath.Join(t.CertPath, name))
 		if err == nil {
-			return pemText{name, withoutBOM(text)}
+			return pemText{name, core.WithoutBOM(text)}
 		}
 		if !optional || !errors.Is(err, fs.ErrNotExist) {
 			faults = append(faults, err)

@@ -1,4 +1,4 @@
-package docker
+package engine
 
 import (
 	"errors"
@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"terraform-provider-workload/core"
 
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/agent"
@@ -35,7 +37,7 @@ func (s SSH) identity() (agent.Agent, ssh.PublicKey, error) {
 	if s.PrivateKey == "" {
 		return nil, nil, nil
 	}
-	key, err := ssh.ParseRawPrivateKey(withoutBOM([]byte(s.PrivateKey)))
+	key, err := ssh.ParseRawPrivateKey(core.WithoutBOM([]byte(s.PrivateKey)))
 	if _, locked := errors.AsType[*ssh.PassphraseMissingError](err); locked {
 		return nil, nil, errors.New("docker.ssh.private_key has a passphrase; leave it unset and load the key into ssh-agent")
 	} else if err != nil {
@@ -51,7 +53,7 @@ func (s SSH) identity() (agent.Agent, ssh.PublicKey, error) {
 
 // knownHosts returns a known_hosts file that trusts just the pinned keys, whatever the host is called.
 func (s SSH) knownHosts() (file []byte, err error) {
-	for line := range strings.Lines(string(withoutBOM([]byte(s.HostKey)))) {
+	for line := range strings.Lines(string(core.WithoutBOM([]byte(s.HostKey)))) {
 		if line = strings.TrimSpace(line); line == "" || strings.HasPrefix(line, "#") {
 			continue
 		}

@@ -1,11 +1,13 @@
-package docker
+package engine
 
 import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"sync"
 
+	"github.com/docker/docker/api/types"
 	"github.com/docker/docker/api/types/system"
 	"github.com/docker/docker/api/types/versions"
 	"github.com/docker/docker/client"
@@ -30,30 +32,30 @@ func (r *remembered[T]) get(fetch func() (T, error)) (_ T, err error) {
 	return r.value, err
 }
 
-// info returns what the engine says of itself, asking once.
-func (e *Engine) info(ctx context.Context) (system.Info, error) {
+// Info returns what the engine says of itself, asking once.
+func (e *Connection) Info(ctx context.Context) (system.Info, error) {
 	return e.systemInfo.get(func() (system.Info, error) {
-		info, err := e.client.Info(ctx)
-		return info, e.classify(err)
+		info, err := e.API.Info(ctx)
+		return info, e.Classify(err)
 	})
 }
 
-// apiVersion returns the API version that requests use.
-func (e *Engine) apiVersion(ctx context.Context) (string, error) {
+// ApiVersion returns the API version that requests use.
+func (e *Connection) ApiVersion(ctx context.Context) (string, error) {
 	return e.negotiated.get(func() (string, error) {
 		// The client's own negotiation hides a failure, and then claims its newest version.
-		ping, err := e.client.Ping(ctx)
+		ping, err := e.API.Ping(ctx)
 		if err != nil {
-			return "", e.classify(err)
+			return "", e.Classify(err)
 		}
-		e.client.NegotiateAPIVersionPing(ping)
-		return e.client.ClientVersion(), nil
+		e.API.NegotiateAPIVersionPing(ping)
+		return e.API.ClientVersion(), nil
 	})
 }
 
-// requireAPI refuses a setting that an engine below the version would silently ignore.
-func (e *Engine) requireAPI(ctx context.Context, version string, setting core.Field) error {
-	spoken, err := e.apiVersion(ctx)
+// RequireAPI refuses a setting that an engine below the version would silently ignore.
+func (e *Connection) RequireAPI(ctx context.Context, version string, setting core.Field) error {
+	spoken, err := e.ApiVersion(ctx)
 	if err != nil || !versions.LessThan(spoken, version) {
 		return err
 	}
@@ -67,4 +69,12 @@ func versionRemedy(usual string) string {
 		return "Unset " + client.EnvOverrideAPIVersion + ", which pins that version"
 	}
 	return usual
+}
+
+// IsPodman reports whether it is Podman that answers, asking once.
+func (e *Connection) IsPodman(ctx context.Context) (bool, error) {
+	return e.podman.get(func() (bool, error) {
+		version, err := e.API.ServerVersion(ctx)
+		return slices.ContainsFunc(version.Components, func(c types.ComponentVersion) bool { return c.Name == "Podman Engine" }), e.Classify(err)
+	})
 }

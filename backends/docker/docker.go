@@ -1,0 +1,28 @@
+// Package docker runs workloads as containers on a Docker Engine and as services on
+// a Swarm, with what they depend on. Docker's client libraries stay inside it.
+//
+// Files are named for what they serve: container, service, network, volume, image,
+// and sealed for secrets and configs. The others hold what several of those share.
+package docker
+
+import (
+	"sync"
+
+	"terraform-provider-workload/backends/docker/engine"
+)
+
+// Engine is what all of this package's backends work through.
+type Engine struct {
+	*engine.Connection
+	// images caches each image ID's settings, which never change.
+	images sync.Map
+}
+
+// Connect chooses the engine as the docker CLI does. It sends no request.
+func Connect(settings engine.Config) (*Engine, error) {
+	connection, err := engine.Connect(settings)
+	if err != nil {
+		return nil, err
+	}
+	return &Engine{Connection: connection}, nil
+}
