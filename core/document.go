@@ -66,6 +66,10 @@ type DocumentFormat struct {
 	Rules FieldRules
 	// Expand returns the source with the local files that it names, so that an edited file is a change. It may be nil.
 	Expand func(Document) string
+	// Check returns the faults of a source that need no server to be seen. It may be nil.
+	Check func(source string) []string
+	// Guard refuses changes that would lose data. It may be nil.
+	Guard func(from, to Fields, changes Changes) error
 }
 
 // DocumentBackend translates between native documents and one API. It compares nothing, and owes classified errors.
@@ -144,12 +148,18 @@ type DocumentWrite struct {
 	Previous *StoredDocument
 	// Restart asks for new instances even if no field needs them.
 	Restart bool
+	// Unfinished is set when this resource's own last write may still hold a lock.
+	Unfinished bool
 }
 
 // Validate returns what can be known to be wrong with a document without parsing it.
 func (f *DocumentFormat) Validate(d Document, unknown Unknowns) (problems Problems) {
 	if source := Field(f.Attribute); strings.TrimSpace(d.Source) == "" && !unknown.Has(source) {
 		problems.Add(source, "It is empty. Give the document's text, for instance with file().")
+	} else if f.Check != nil && !unknown.Has(source) {
+		for _, fault := range f.Check(d.Source) {
+			problems.Add(source, "%s", fault)
+		}
 	}
 	if d.Namespace != "" {
 		f.Naming.Namespaces.check(d.Namespace, "namespace for a "+f.Naming.Noun, FieldNamespace, 0, &problems)

@@ -42,6 +42,10 @@ type FieldRules struct {
 	Shown Paths
 	// Restarts and Replaces are the fields that cannot be changed live.
 	Restarts, Replaces Paths
+	// Live makes exceptions to Restarts.
+	Live Paths
+	// Open fields may have any value while the source leaves them out. The backend keeps that value when it writes.
+	Open Paths
 	// Stopped is the field that is set while the workload is stopped.
 	Stopped string
 }
@@ -78,7 +82,7 @@ func (r *FieldRules) effect(path string) Effect {
 	switch shape := brackets.ReplaceAllString(path, ""); {
 	case r.Replaces.has(shape):
 		return Replace
-	case r.Restarts.has(shape) || path == r.Stopped:
+	case r.Restarts.has(shape) && !r.Live.has(shape) || path == r.Stopped:
 		return Restart
 	}
 	return Live

@@ -53,7 +53,7 @@ func (l DocumentLifecycle) adopt(ctx context.Context, stored *StoredDocument, so
 			record.WriteOnly[string(change.Field)] = wanted[string(change.Field)]
 		}
 	}
-	record.Region = stored.Region
+	record.Region, record.Open, d.Fields = stored.Region, view.openFields(stored.Tree), wanted
 	record.Completed, record.Inputs, record.Wanted = stored.Completed, l.Format.inputsDigest(d, record), Revision(wanted)
 	d = l.Format.withOutputs(d, stored.ID, l.Format.fieldsOf(stored, d, record), stored.Generation)
 	return DocumentOutcome{d, record, stored.ID}, wanted != nil && (len(source.SecretNames) > 0 || maps.Equal(wanted, d.Fields)), err

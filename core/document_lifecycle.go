@@ -60,6 +60,7 @@ func (l DocumentLifecycle) settle(ctx context.Context, written Document, before 
 	stored, err := l.read(context.WithoutCancel(ctx), r.ID)
 	if err == nil {
 		generation, record.Region = stored.Generation, stored.Region
+		record.Open = l.Format.view(written, record).openFields(stored.Tree)
 		record.Respelt = l.Format.respellings(r.wanted, l.Format.view(written, record).fields(stored.Tree), r.writeOnly)
 	} else {
 		err = fmt.Errorf("%w: %w", ErrUnread, err)
@@ -85,6 +86,7 @@ func (l DocumentLifecycle) Refresh(ctx context.Context, last Document, record Do
 		err = nil
 	case err == nil && !record.Unsettled: // Otherwise either version may be in force, and the plan tries again anyway.
 		record.Completed = record.Completed || stored.Completed
+		record.Open = l.Format.view(last, record).openFields(stored.Tree)
 		last = l.Format.withOutputs(last, id, l.Format.fieldsOf(stored, last, record), stored.Generation)
 	}
 	return DocumentOutcome{last, record, id}, err

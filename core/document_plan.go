@@ -80,20 +80,27 @@ func (l DocumentLifecycle) Plan(ctx context.Context, prior Document, record Docu
 	if parsed.Unrepeatable {
 		plan.ID, plan.Fields, plan.Changes = ID{}, nil, append(plan.Changes, Retry)
 	}
-	return plan, l.Format.refuseKept(prior, plan.Changes)
+	return plan, cmp.Or(l.Format.guard(prior, plan.Fields, plan.Changes), l.Format.refuseKept(prior, plan.Changes))
 }
 
 func (f *DocumentFormat) changes(prior Document, record DocumentRecord, written Document, unknown Unknowns, parsed *ParsedDocument, wanted Fields) Changes {
 	if f.Naming.ParseID(prior.ID) != parsed.ID || parsed.Region != "" && parsed.Region != record.Region {
 		return Changes{{FieldName, Replace}}
 	}
-	changes := append(f.Rules.Diff(prior.Fields, wanted), restarts(prior, record, written, unknown)...)
+	changes := append(f.Rules.withoutOpen(f.Rules.Diff(prior.Fields, wanted), wanted, record), restarts(prior, record, written, unknown)...)
 	for i := range changes {
 		if parsed.Job {
 			changes[i].Effect = max(changes[i].Effect, Restart)
 		}
 	}
 	return changes
+}
+
+func (f *DocumentFormat) guard(prior Document, wanted Fields, changes Changes) error {
+	if f.Guard == nil || len(changes) == 0 {
+		return nil
+	}
+	return f.Guard(prior.Fields, wanted, changes)
 }
 
 // refuseKept stops a replacement under the same name, whose create would find the old workload still there.

@@ -24,6 +24,8 @@ type DocumentRecord struct {
 	// WriteOnly holds the fields that depend on write-only values, as they are with stand-ins
 	// for those. Not even a digest of the real ones is kept, so only their removal is drift.
 	WriteOnly Fields `json:"write_only,omitempty"`
+	// Open holds the open fields as they were last read, so that writing one out as it is changes nothing.
+	Open Fields `json:"open,omitempty"`
 }
 
 // Respelling is a field as it was sent and as it was then stored. Either is empty where the field was absent.
@@ -67,7 +69,7 @@ func (f *DocumentFormat) fieldsOf(stored *StoredDocument, last Document, record 
 	} else if stored.GaveUp {
 		fields[f.Rules.Stopped] = gaveUp
 	}
-	maps.DeleteFunc(fields, func(_, value string) bool { return value == "" })
+	maps.DeleteFunc(fields, func(path, value string) bool { return value == "" || f.Rules.leftOpen(path, last.Fields) })
 	return fields
 }
 
@@ -75,7 +77,7 @@ func (f *DocumentFormat) fieldsOf(stored *StoredDocument, last Document, record 
 func (f *DocumentFormat) respellings(sent, stored, writeOnly Fields) map[string]Respelling {
 	respelt := map[string]Respelling{}
 	for _, change := range f.Rules.Diff(sent, stored) {
-		if path := string(change.Field); writeOnly[path] == "" || stored[path] == "" {
+		if path := string(change.Field); (writeOnly[path] == "" || stored[path] == "") && !f.Rules.leftOpen(path, sent) {
 			respelt[path] = Respelling{sent[path], stored[path]}
 		}
 	}
@@ -85,7 +87,9 @@ func (f *DocumentFormat) respellings(sent, stored, writeOnly Fields) map[string]
 // withOutputs fills in the computed members.
 func (f *DocumentFormat) withOutputs(d Document, id ID, fields Fields, generation string) Document {
 	started := maps.Clone(fields)
-	maps.DeleteFunc(started, func(path, _ string) bool { return f.Rules.effect(path) < Restart || path == f.Rules.Stopped })
+	maps.DeleteFunc(started, func(path, _ string) bool {
+		return f.Rules.effect(path) < Restart || path == f.Rules.Stopped || f.Rules.isOpen(path)
+	})
 	d.ID, d.Name, d.Fields, d.Revision = f.Naming.FormatID(id), id.Name, fields, Revision(generation, started)
 	return d
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 )
 
 // Update writes a document whole, unless its fields are already in force.
@@ -45,7 +44,11 @@ func (u documentUpdate) run(ctx context.Context) (DocumentOutcome, error) {
 		return u.unchanged(), explainEnd(ctx, err)
 	}
 	changes := u.Format.changes(u.prior, u.record, u.written, nil, r.ParsedDocument, r.wanted)
+	if err := u.Format.guard(u.prior, r.wanted, changes); err != nil {
+		return u.unchanged(), err
+	}
 	if len(changes) == 0 {
+		u.prior.Fields = r.wanted // An open field may have come or gone.
 		return u.stateOnly(), nil
 	} else if changes.Effect() == Replace {
 		return u.replace(ctx, r, changes)
@@ -59,7 +62,7 @@ func (u documentUpdate) run(ctx context.Context) (DocumentOutcome, error) {
 		if err := u.fitTo(previous, r); err != nil {
 			return nil, err
 		}
-		return u.Backend.Write(ctx, DocumentWrite{r.ParsedDocument, previous, r.Job || changes.Has(FieldTriggers, FieldRevision)})
+		return u.Backend.Write(ctx, DocumentWrite{r.ParsedDocument, previous, r.Job || changes.Has(FieldTriggers, FieldRevision), u.record.Unsettled})
 	})
 	switch {
 	case deployment != nil:
@@ -153,8 +156,11 @@ func (d documentDeployment) Undo(ctx context.Context) (Deployment, error) {
 		return nil, err
 	}
 	view := view{FieldRules: &d.lifecycle.Format.Rules}
-	if fields := view.fields(current.Tree); d.written != nil && !maps.Equal(fields, view.fields(d.written.Tree)) && !maps.Equal(fields, view.fields(d.previous.Tree)) {
+	if d.written != nil && !view.sameButOpen(current.Tree, d.written.Tree) && !view.sameButOpen(current.Tree, d.previous.Tree) {
 		return nil, ErrSuperseded
+	}
+	if d.written != nil {
+		view.keepOpenChanges(d.previous.Tree, d.written.Tree, current.Tree)
 	}
 	return d.lifecycle.Backend.Restore(ctx, d.previous, current)
 }
