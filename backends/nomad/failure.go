@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/hashicorp/nomad/api"
 
@@ -20,15 +21,17 @@ func (r *rollout) failures(allocation *api.AllocationListStub, group *api.TaskGr
 	state := core.ValueOf(allocation.TaskStates[task.Name])
 	inPlace := allocation.CreateIndex < core.ValueOf(r.job.JobModifyIndex)
 	told := false // Set while an exit is one that Nomad asked for.
+	var started int64
 	for _, event := range state.Events {
 		failure := core.Failure{ID: allocation.ID + "/" + strconv.FormatInt(event.Time, 10)}
 		switch event.Type {
 		case api.TaskStarted:
-			told = false
+			told, started = false, event.Time
 		case api.TaskKilling, api.TaskRestartSignal:
 			told = true
 			if reason := event.Details["restart_reason"]; strings.HasPrefix(reason, "healthcheck:") {
-				failure.Reason, failure.Final = core.CheckFailure(healthOf(group), cmp.Or(r.checkOutput, reason)), true
+				failure.Reason = core.CheckFailure(healthOf(group), cmp.Or(r.checkOutput, reason))
+				failure.Final = hadItsChance(group, time.Duration(event.Time-started))
 			} else if event.FailsTask {
 				// That is how a template that cannot be rendered ends its task.
 				failure.Reason, failure.Final = core.StartFailure(event.DisplayMessage), true
@@ -53,6 +56,17 @@ func (r *rollout) failures(allocation *api.AllocationListStub, group *api.TaskGr
 }
 
 const taskHookFailed = "Task hook failed"
+
+// hadItsChance reports whether a task ran for most of the time that one of its checks allows. A group's
+// checks begin while the image is still being pulled, and so can restart a task that has only just started.
+func hadItsChance(group *api.TaskGroup, ran time.Duration) bool {
+	return slices.ContainsFunc(servicesOf(group), func(service *api.Service) bool {
+		return slices.ContainsFunc(service.Checks, func(check api.ServiceCheck) bool {
+			restart := core.ValueOf(check.CheckRestart)
+			return restart.Limit > 0 && 2*ran >= core.ValueOf(restart.Grace)+time.Duration(restart.Limit-1)*check.Interval
+		})
+	})
+}
 
 func willBeRescheduled(allocation *api.AllocationListStub, group *api.TaskGroup) bool {
 	policy := core.ValueOf(group.ReschedulePolicy)
