@@ -90,6 +90,9 @@ func writeServices(job *api.Job, w core.Workload) {
 		held := services[i]
 		held.Name, held.Provider, held.PortLabel, held.AddressMode = s.Name, cmp.Or(s.Provider, consulProvider), s.Port, s.AddressMode
 		held.Tags, held.CanaryTags, held.Meta = s.Tags, s.CanaryTags, s.Meta
+		if held.Provider == nativeProvider {
+			held.Identity = nil // The server injects one for Consul.
+		}
 		if held.TaskName != "" {
 			held.TaskName = settings.Task
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/hashicorp/nomad/api"
@@ -144,7 +145,9 @@ func artifactsOf(task *api.Task) (artifacts []Artifact) {
 
 func writeVault(task *api.Task, wanted []Vault) {
 	if len(wanted) == 0 {
+		// The identity to log in with goes too, as the server may have injected it.
 		task.Vault = nil
+		task.Identities = slices.DeleteFunc(task.Identities, func(id *api.WorkloadIdentity) bool { return strings.HasPrefix(id.Name, "vault_") })
 		return
 	}
 	held, v := core.Ensure(&task.Vault), wanted[0]
