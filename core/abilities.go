@@ -78,6 +78,9 @@ type Abilities struct {
 	// Check reports what only this backend refuses. It gets the workload as
 	// written, in which a value that is not yet known is unset. It may be nil.
 	Check func(Workload, Unknowns) Problems
+	// ReviewChanges raises the effects that depend on the rest of two canonical workloads,
+	// and reports the changes that a plan must refuse, such as those that erase data. It may be nil.
+	ReviewChanges func(from, to Workload, unknown Unknowns, changes Changes) (Changes, Problems)
 
 	findLeaves      sync.Once
 	supportedLeaves []leaf

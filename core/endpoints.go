@@ -17,11 +17,23 @@ type Listener struct {
 	Port    int
 	// Spare is set on a second address of one socket, which counts only if it was asked for.
 	Spare bool
+	// Name is set, in place of Container, for a port of the backend's own block.
+	Name string
+}
+
+// Publishing is Settings that publish ports beside those of the port blocks.
+type Publishing interface{ PortNames() []string }
+
+func (w Workload) ownPortNames() []string {
+	if settings, ok := w.Settings.(Publishing); ok {
+		return settings.PortNames()
+	}
+	return nil
 }
 
 // endpoints maps each published port's name to its addresses. A port that
 // nothing serves has an empty list, so that references to it still resolve.
-func endpoints(ports []Port, listeners []Listener) map[string][]string {
+func endpoints(ports []Port, listeners []Listener, ownNames ...string) map[string][]string {
 	ports = PublishedPorts(ports)
 	byName := make(map[string][]string, len(ports))
 	byContainer := make(map[int][]Port, len(ports))
@@ -29,7 +41,14 @@ func endpoints(ports []Port, listeners []Listener) map[string][]string {
 		byName[port.Name] = []string{}
 		byContainer[port.Container.Number()] = append(byContainer[port.Container.Number()], port)
 	}
+	for _, name := range ownNames {
+		byName[name] = []string{}
+	}
 	for _, listener := range listeners {
+		if _, own := byName[listener.Name]; own {
+			byName[listener.Name] = append(byName[listener.Name], net.JoinHostPort(listener.Host, strconv.Itoa(listener.Port)))
+			continue
+		}
 		for _, port := range listener.servedAmong(byContainer[listener.Container]) {
 			byName[port.Name] = append(byName[port.Name], net.JoinHostPort(listener.Host, strconv.Itoa(listener.Port)))
 		}

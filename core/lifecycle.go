@@ -136,7 +136,7 @@ func (l Lifecycle) read(ctx context.Context, id ID) (*Observed, error) {
 }
 
 func (l Lifecycle) outputs(w Workload, live *Observed) Outputs {
-	return Outputs{Revision: live.Revision, Endpoints: endpoints(expandPorts(w.Ports), live.Listeners), Addresses: live.Addresses}
+	return Outputs{Revision: live.Revision, Endpoints: endpoints(expandPorts(w.Ports), live.Listeners, w.ownPortNames()...), Addresses: live.Addresses}
 }
 
 func (l Lifecycle) outputsAfterWrite(ctx context.Context, w Workload, record Record) (Outputs, error) {

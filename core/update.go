@@ -23,7 +23,21 @@ func (a *Abilities) Plan(prior Workload, record Record, written Workload, unknow
 	if record.Unsettled {
 		changes = append(changes, Retry)
 	}
+	changes, _ = a.review(prior, written, unknown, changes)
 	return changes
+}
+
+// Refusals returns the planned changes that must not be applied.
+func (a *Abilities) Refusals(prior, written Workload, unknown Unknowns, planned Changes) Problems {
+	_, problems := a.review(prior, written, unknown, planned)
+	return problems
+}
+
+func (a *Abilities) review(prior, written Workload, unknown Unknowns, changes Changes) (Changes, Problems) {
+	if a.ReviewChanges == nil || len(changes) == 0 {
+		return changes, nil
+	}
+	return a.ReviewChanges(a.Canonical(prior), a.Canonical(written), unknown, changes)
 }
 
 // Update applies the planned changes that the live object still needs. Drift

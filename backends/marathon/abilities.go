@@ -13,28 +13,25 @@ const (
 	segment = label + `(\.` + label + `)*`
 )
 
+var portNamePattern = regexp.MustCompile(`^` + label + `$`)
+
 // Abilities describes a Marathon app.
 func Abilities() *core.Abilities {
-	return &core.Abilities{
+	a := &core.Abilities{
 		Noun: "Marathon app",
-		// Marathon restarts every task for any change but the count.
 		Effects: map[core.Field]core.Effect{
-			core.FieldImage: core.Restart, core.FieldPull: core.Restart,
-			core.FieldEntrypoint: core.Restart, core.FieldCommand: core.Restart, core.FieldShell: core.Restart,
-			core.FieldEnv: core.Restart, core.FieldLabels: core.Restart, core.FieldPort: core.Restart,
-			core.FieldHealth: core.Restart, core.FieldHealthCommand: core.Restart,
-			core.FieldCPUs: core.Restart, core.FieldMemory: core.Restart,
-			core.FieldCondition: core.StateOnly, core.FieldDelay: core.Restart,
-			core.FieldParallelism: core.Restart, core.FieldOrder: core.Restart,
+			core.FieldReplicas: core.Live, core.FieldCondition: core.StateOnly, fieldAllowVolumeLoss: core.StateOnly,
 			core.FieldMinHealthyTime: core.StateOnly, core.FieldRollback: core.StateOnly,
-			core.FieldReplicas: core.Live,
 		},
 		// These are Marathon's own, so that adopting an app that has them restarts nothing.
 		Defaults: core.Workload{
+			Networks:  []core.Network{{Name: bridgeNetwork}},
 			Resources: core.Resources{CPUs: core.Core, Memory: 128 * core.MiB},
 			Restart:   core.RestartPolicy{Delay: core.Some(time.Second)},
 			Rollout:   core.Rollout{Parallelism: core.Some(0)},
+			Settings:  &Settings{BackoffFactor: 1.15, KillSelection: "YOUNGEST_FIRST"},
 		},
+		AdjustDefaults: adjustDefaults,
 		Names: core.NameRule{
 			Pattern:     regexp.MustCompile(`^` + segment + `$`),
 			Description: `lower-case letters, digits, "-" and ".", starting and ending with a letter or digit (groups go in namespace)`,
@@ -44,29 +41,45 @@ func Abilities() *core.Abilities {
 			Description: `a group path such as "shop/eu", of lower-case letters, digits, "-" and "."`,
 		},
 		PortNames: core.NameRule{
-			Pattern:     regexp.MustCompile(`^` + label + `$`),
+			Pattern:     portNamePattern,
 			Description: `lower-case letters, digits and "-", starting and ending with a letter or digit`,
 		},
 
 		PullPolicies:      []core.PullPolicy{core.PullMissing, core.PullAlways},
 		Protocols:         []core.Protocol{core.TCP, core.UDP},
 		RestartConditions: []core.RestartCondition{core.RestartAlways, core.RestartUnlessStopped},
+		MountTypes:        []core.MountType{core.VolumeMount, core.BindMount, core.TmpfsMount, persistentMount, externalMount},
+		Operators:         []core.Operator{core.Equals, core.NotEquals, core.Matches, core.Unique, opUnlike, opCluster, opGroupBy, opMaxPer, opIs},
 
 		MinMemory: 6 * core.MiB, TimeStep: time.Second,
 		OrderedPorts: true, SharedPortNumbers: true, SingleWordEntrypoint: true, NativeShell: true,
-		Check: check,
+		ImageOptional: true, ReviewChanges: reviewChanges,
 	}
+	// Marathon restarts every task for any change but the count.
+	for _, field := range []core.Field{
+		core.FieldImage, core.FieldPull, core.FieldEntrypoint, core.FieldCommand, core.FieldShell,
+		core.FieldUser, core.FieldWorkingDir, core.FieldHostname, core.FieldHosts, core.FieldLabels, core.FieldTriggers,
+		core.FieldEnv, core.FieldSecretEnv, core.FieldSecretEnvWO, core.FieldSecretEnvVersion,
+		core.FieldPort, core.FieldHealth, core.FieldHealthCommand, core.FieldNetwork, "network.driver_options", core.FieldMount, core.FieldConstraint,
+		core.FieldCPUs, core.FieldMemory, core.FieldDelay, core.FieldParallelism, core.FieldOrder,
+		core.FieldStop, core.FieldSecurity, fieldPrivileged, core.FieldDNS, core.FieldLogging, "marathon",
+	} {
+		a.Effects[field] = core.Restart
+	}
+	a.Check = func(w core.Workload, unknown core.Unknowns) core.Problems {
+		return validate(w, a.Canonical(w), unknown)
+	}
+	return a
 }
 
-func check(w core.Workload, unknown core.Unknowns) (problems core.Problems) {
-	if slices.Contains([]string{"restart", "tasks", "versions"}, w.Name) {
-		problems.Add(core.FieldName, "Marathon keeps %q for its own URLs. Choose another name.", w.Name)
+func adjustDefaults(w core.Workload, defaults *core.Workload) {
+	s, settings := settingsOf(w), defaults.Settings.(*Settings)
+	settings.Containerizer, settings.Unreachable.Disabled = dockerContainerizer, s.isResident()
+	if w.Image == "" {
+		settings.Containerizer, defaults.Networks = mesosContainerizer, []core.Network{{Name: core.HostNetwork}}
 	}
-	if len(w.Shell) == 1 {
-		problems.Add(core.FieldShell, "Marathon needs at least two characters.")
+	writable := func(v Volume) bool { return v.HostPath != "" && !v.ReadOnly }
+	if w.Image == "" && len(w.Networks) == 0 || s.holdsVolume() || s.hasFixedHostPort() || slices.ContainsFunc(s.Volumes, writable) {
+		defaults.Rollout.Order = core.StopFirst
 	}
-	if len(w.Health) > 1 && !unknown.Has(core.FieldPort, core.FieldHealth) && Abilities().Canonical(w).UnpublishedChecks() > 1 {
-		problems.Add(core.FieldHealth, "Marathon can check only one port that is not published. Publish the others, or check them with a command.")
-	}
-	return problems
 }

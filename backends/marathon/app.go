@@ -7,20 +7,32 @@ import (
 
 // app holds the parts of an app that are read. Nothing else is decoded, so nothing else can fail a read.
 type app struct {
-	ID              string
-	Cmd             string
-	Args            []string
-	Env             map[string]json.RawMessage
-	Labels          map[string]string
-	Instances       int
-	CPUs, Mem       float64
-	BackoffSeconds  float64
-	Container       appContainer
-	Networks        []struct{ Mode string }
+	ID, Cmd, User         string
+	Args                  []string
+	Env                   map[string]json.RawMessage
+	Secrets               map[string]struct{ Source string }
+	Labels                map[string]string
+	Instances             int
+	CPUs, Mem, Disk, GPUs float64
+	Container             appContainer
+	Fetch                 []artifact
+
+	Networks        []network
+	PortDefinitions []portDefinition
+	RequirePorts    bool
 	HealthChecks    []healthCheck
-	UpgradeStrategy upgradeStrategy
-	// ExecutorResources is lost by every update.
-	ExecutorResources json.RawMessage
+	ReadinessChecks []readinessCheck
+
+	Constraints           [][]string
+	Role, KillSelection   string
+	AcceptedResourceRoles []string
+	Dependencies          []AppPath
+	UpgradeStrategy       upgradeStrategy
+	// UnreachableStrategy is an object, or the string "disabled".
+	UnreachableStrategy json.RawMessage
+
+	BackoffSeconds, BackoffFactor, MaxLaunchDelaySeconds float64
+	TaskKillGracePeriodSeconds                           *float64
 
 	Version         time.Time
 	VersionInfo     struct{ LastConfigChangeAt time.Time }
@@ -32,20 +44,34 @@ type app struct {
 type reference struct{ ID string }
 
 type appContainer struct {
+	Type   string
 	Docker struct {
-		Image          string
-		ForcePullImage bool
-		Parameters     []struct{ Key, Value string }
+		Image                      string
+		ForcePullImage, Privileged bool
+		Parameters                 []Parameter
+		PullConfig                 struct{ Secret string }
 	}
 	PortMappings []portMapping
-	Volumes      []struct{ Mode string }
+	Volumes      []volume
+}
+
+type artifact struct {
+	URI, DestPath              string
+	Extract, Executable, Cache bool
 }
 
 type portMapping struct {
-	Name          string
-	ContainerPort int
-	HostPort      *int
-	Protocol      string
+	Name, Protocol             string
+	ContainerPort, ServicePort int
+	// HostPort is nil for no host port, and 0 for any.
+	HostPort *int
+	Labels   map[string]string
+}
+
+type portDefinition struct {
+	Name, Protocol string
+	Port           int
+	Labels         map[string]string
 }
 
 type healthCheck struct {
@@ -55,7 +81,10 @@ type healthCheck struct {
 	GracePeriodSeconds     float64
 	IntervalSeconds        float64
 	TimeoutSeconds         float64
+	DelaySeconds           float64
 	MaxConsecutiveFailures int
+	IgnoreHTTP1xx          bool
+	IPProtocol             string
 }
 
 type upgradeStrategy struct {

@@ -41,7 +41,7 @@ func (a *Apps) Read(ctx context.Context, id core.ID) (*core.Observed, error) {
 	if err != nil {
 		return nil, err
 	}
-	return observe(held.app), nil
+	return observe(held), nil
 }
 
 var appIDPattern = regexp.MustCompile(`^/?` + segment + `(/` + segment + `)*/?$`)
@@ -69,9 +69,7 @@ func (a *Apps) Namespaces(ctx context.Context, name string) (namespaces []string
 // Create implements core.Backend.
 func (a *Apps) Create(ctx context.Context, w core.Workload) (core.Deployment, error) {
 	definition := newApp(w.ID())
-	if err := write(definition, w, core.Everything()); err != nil {
-		return nil, err
-	}
+	write(definition, w, core.Everything())
 	written, err := a.post(ctx, w.ID(), definition.document)
 	if err != nil {
 		return nil, err
@@ -89,9 +87,7 @@ func (a *Apps) Update(ctx context.Context, w core.Workload, changes core.Changes
 	if err != nil {
 		return nil, err
 	}
-	if err := write(held, w, changes); err != nil {
-		return nil, err
-	}
+	write(held, w, changes)
 	// The lock of our own unfinished deployment could otherwise hold for ever.
 	force := false
 	if changes.Has(core.FieldUnfinished) {

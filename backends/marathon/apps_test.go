@@ -2,18 +2,13 @@ package marathon
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"math"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/google/go-cmp/cmp"
 
 	"terraform-provider-workload/core"
 )
@@ -74,50 +69,5 @@ func TestAnUpdateDoesNotForceSomeoneElsesDeployment(t *testing.T) {
 	}
 	if err := retry(t, apps, w, change); err != nil {
 		t.Errorf("a retry got %v", err)
-	}
-}
-
-// Public app definitions, when they are beside the checkout, try the translation on what we did not write.
-func TestPublicAppsChangeOnlyInWhatWasEdited(t *testing.T) {
-	files, _ := filepath.Glob("../../../shared/data/marathon/apps/app-*.json")
-	if len(files) == 0 {
-		t.Skip("the public definitions are not here")
-	}
-	imported := 0
-	for _, file := range files {
-		var definition document
-		text, err := os.ReadFile(file)
-		if err = errors.Join(err, json.Unmarshal(text, &definition)); err != nil {
-			t.Fatal(err)
-		}
-		apps, id := stuckCluster(t), core.ID{Name: "public"}
-		if _, err := apps.replace(t.Context(), id, definition, false); err != nil {
-			continue // Marathon would refuse it.
-		}
-		w, _, err := core.Lifecycle{Abilities: Abilities(), Backend: apps}.Import(t.Context(), id.Name)
-		if err != nil {
-			if !strings.Contains(err.Error(), "bare command") {
-				t.Errorf("%s: %v", file, err)
-			}
-			continue
-		}
-		imported++
-
-		before, _ := apps.find(t.Context(), id)
-		w.Image = "edited:1"
-		// Writing the others back as they were read must change nothing.
-		edit := core.Changes{{Field: core.FieldImage}, {Field: core.FieldEnv}, {Field: core.FieldLabels}, {Field: core.FieldCommand}}
-		if err := retry(t, apps, Abilities().Canonical(w), edit...); err != nil {
-			t.Errorf("%s: %v", file, err)
-		}
-		after, _ := apps.find(t.Context(), id)
-		before.document.child("container").child("docker")["image"] = "edited:1"
-		delete(after.document.child("labels"), core.AttemptLabel)
-		if diff := cmp.Diff(before.document, after.document); diff != "" {
-			t.Errorf("%s (-before +after):\n%s", file, diff)
-		}
-	}
-	if t.Logf("%d of %d imported", imported, len(files)); imported == 0 {
-		t.Error("none was imported")
 	}
 }

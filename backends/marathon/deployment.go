@@ -76,7 +76,7 @@ func failureOf(last taskFailure, held app) core.Failure {
 	failure := core.Failure{ID: last.TaskID, Reason: last.State + ": " + last.Message}
 	switch exit := exitStatus.FindStringSubmatch(last.Message); {
 	case strings.Contains(last.Message, "health check"):
-		failure.Reason, failure.Final = core.CheckFailure(modelledChecks(held).health, last.Message), true
+		failure.Reason, failure.Final = modelledChecks(held).failure(last.Message), true
 	case strings.Contains(last.Message, "Failed to launch container"), last.State == "TASK_ERROR":
 		failure.Reason, failure.Final = core.StartFailure(last.Message), true
 	case exit != nil:

@@ -59,14 +59,14 @@ var fieldsByPath = map[string]core.Field{
 	"/id": core.FieldName, "/cmd": core.FieldShell, "/args": core.FieldCommand, "/user": core.FieldUser, "/env": core.FieldEnv,
 	"/labels": core.FieldLabels, "/instances": core.FieldReplicas, "/cpus": core.FieldCPUs, "/mem": core.FieldMemory,
 	"/constraints": core.FieldConstraint, "/healthChecks": core.FieldHealth, "/networks": core.FieldNetwork, "/ipAddress": core.FieldNetwork,
-	"/upgradeStrategy": core.FieldRollout, "/backoffSeconds": core.FieldDelay, "/taskKillGracePeriodSeconds": "stop.timeout",
+	"/upgradeStrategy": core.FieldRollout, "/backoffSeconds": core.FieldDelay, "/taskKillGracePeriodSeconds": fieldStopTimeout,
 	"/container/docker/image": core.FieldImage, "/container/volumes": core.FieldMount,
 	"/container/portMappings": core.FieldPort, "/container/docker/portMappings": core.FieldPort,
-	"/container/docker/parameters": "marathon.docker_parameter", "/container/docker/pullConfig": "marathon.pull_secret",
-	"/portDefinitions": "marathon.port", "/readinessChecks": "marathon.readiness_check", "/fetch": "marathon.fetch",
-	"/secrets": "marathon.secrets", "/disk": "marathon.disk", "/gpus": "marathon.gpus", "/role": "marathon.role",
-	"/acceptedResourceRoles": "marathon.accepted_resource_roles", "/dependencies": "marathon.dependencies",
-	"/unreachableStrategy": "marathon.unreachable", "/backoffFactor": "marathon.backoff_factor",
+	"/container/docker/parameters": fieldParameter, "/container/docker/pullConfig": fieldPullSecret,
+	"/portDefinitions": fieldOwnPort, "/readinessChecks": fieldReadinessCheck, "/fetch": fieldFetch,
+	"/secrets": fieldSecrets, "/disk": fieldDisk, "/gpus": fieldGPUs, "/role": fieldRole,
+	"/acceptedResourceRoles": fieldAcceptedRoles, "/dependencies": fieldDependencies,
+	"/unreachableStrategy": fieldUnreachable, "/backoffFactor": fieldBackoffFactor,
 }
 
 // fieldAt reads a path such as /container/portMappings(0)/name. Marathon's positions are not the configuration's, so they are left out.

@@ -11,13 +11,13 @@ import (
 
 // storedApp is the part of Marathon's reply that the cases look at.
 type storedApp struct {
-	ID, Cmd        string
-	Args           []string
-	Env, Labels    map[string]string
-	Instances      int
-	CPUs, Mem      float64
-	BackoffSeconds int
-	Container      struct {
+	ID, Cmd, Executor string
+	Args              []string
+	Env, Labels       map[string]string
+	Instances         int
+	CPUs, Mem         float64
+	BackoffSeconds    int
+	Container         struct {
 		Docker struct {
 			Image          string
 			ForcePullImage bool
@@ -44,7 +44,7 @@ func seconds(count int) time.Duration { return time.Duration(count) * time.Secon
 func (a storedApp) held() *conformance.Held {
 	docker := a.Container.Docker
 	held := &conformance.Held{
-		NativeID: a.ID, Replicas: a.Instances,
+		NativeID: a.ID, Unmodelled: a.Executor, Replicas: a.Instances,
 		Image: docker.Image, AlwaysPulls: docker.ForcePullImage, Process: a.Args, Env: a.Env, Labels: a.Labels,
 		Ports: a.ports(), Health: a.health(), Rollout: a.rollout(),
 		Resources: conformance.Resources{CPUs: a.CPUs, Memory: int64(a.Mem * mebibyte)},
@@ -54,11 +54,8 @@ func (a storedApp) held() *conformance.Held {
 		held.Process = []string{"/bin/sh", "-c", a.Cmd}
 	}
 	for _, parameter := range docker.Parameters {
-		switch parameter.Key {
-		case "entrypoint":
+		if parameter.Key == "entrypoint" {
 			held.Process = slices.Insert(held.Process, 0, parameter.Value)
-		case "dns-search":
-			held.Unmodelled = parameter.Value
 		}
 	}
 	for _, task := range a.Tasks {

@@ -131,10 +131,10 @@ func (harness) DeleteNamespace(context.Context, string) error { return nil }
 
 func (h harness) Create(ctx context.Context, name string, foreign conformance.Foreign) error {
 	return h.put(ctx, conformance.ID{Name: name}, object{
-		"env": foreign.Env, "networks": []object{{"mode": "container/bridge"}},
+		"executor": foreign.Unmodelled, "env": foreign.Env, "networks": []object{{"mode": "container/bridge"}},
 		"container": object{
 			"type":         "DOCKER",
-			"docker":       object{"image": foreign.Image, "parameters": []object{{"key": "dns-search", "value": foreign.Unmodelled}}},
+			"docker":       object{"image": foreign.Image},
 			"portMappings": []object{{"containerPort": 80, "hostPort": 0}},
 		},
 	})

@@ -1,111 +1,241 @@
 package marathon
 
 import (
-	"errors"
+	"cmp"
+	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"terraform-provider-workload/core"
 )
 
-// isModelled is false for a mapping whose container port is picked at launch, or
-// that has no host side. Such a mapping is left as it is, where it is.
-func (m portMapping) isModelled() bool { return m.ContainerPort != 0 && m.HostPort != nil }
+// bridgeNetwork is the name that a network block has for Marathon's bridge mode.
+const bridgeNetwork = "bridge"
 
-func modelledBindings(held app) (bindings []core.Binding) {
-	for _, mapping := range held.Container.PortMappings {
-		if !mapping.isModelled() {
-			continue
+// bothProtocols is refused in the other order.
+const bothProtocols = "udp,tcp"
+
+var (
+	networkModes    = map[string]string{core.HostNetwork: hostMode, bridgeNetwork: bridgeMode}
+	nativeProtocols = map[string]string{"": "tcp", "udp": "udp", "both": bothProtocols}
+)
+
+type network struct {
+	Mode, Name string
+	Labels     map[string]string
+}
+
+func (n network) modelled() core.Network {
+	return core.Network{Name: core.KeyOf(networkModes, n.Mode, n.Name), DriverOptions: n.Labels}
+}
+
+func nativeNetwork(n core.Network) document {
+	native := document{"mode": containerMode, "name": n.Name}
+	if mode, special := networkModes[n.Name]; special {
+		native = document{"mode": mode}
+	}
+	native.set("labels", n.DriverOptions)
+	return native
+}
+
+func (held app) onHostNetwork() bool {
+	return slices.ContainsFunc(held.Networks, func(n network) bool { return n.Mode == hostMode })
+}
+
+// ports returns the mappings, or the port definitions as mappings of no container port.
+func (held app) ports() []portMapping {
+	if !held.onHostNetwork() {
+		return held.Container.PortMappings
+	}
+	return each(held.PortDefinitions, func(d portDefinition) portMapping {
+		mapping := portMapping{Name: d.Name, Protocol: d.Protocol, Labels: d.Labels, HostPort: new(0), ServicePort: d.Port}
+		if held.RequirePorts {
+			mapping.HostPort = new(d.Port)
 		}
-		binding := core.Binding{Label: mapping.Name, Container: mapping.ContainerPort, Host: *mapping.HostPort}
-		for _, protocol := range []core.Protocol{core.TCP, core.UDP} {
-			if strings.Contains(mapping.Protocol, string(protocol)) {
-				binding.Protocols = append(binding.Protocols, protocol)
+		return mapping
+	})
+}
+
+// isShared reports whether the shared port block can describe the mapping. The others are marathon.port.
+func (m portMapping) isShared() bool { return m.ContainerPort != 0 && m.HostPort != nil }
+
+func (m portMapping) binding() core.Binding {
+	binding := core.Binding{Label: m.Name, Container: m.ContainerPort, Host: core.ValueOf(m.HostPort)}
+	for _, protocol := range []core.Protocol{core.TCP, core.UDP} {
+		if strings.Contains(cmp.Or(m.Protocol, "tcp"), string(protocol)) {
+			binding.Protocols = append(binding.Protocols, protocol)
+		}
+	}
+	return binding
+}
+
+// portKeys returns the name by which the marathon block refers to each port.
+func portKeys(ports []portMapping) (keys []string) {
+	own := 0
+	for _, port := range ports {
+		key := port.Name
+		if key == "" {
+			if key = strconv.Itoa(cmp.Or(port.ContainerPort, own)); port.isShared() && port.Protocol == "udp" {
+				key += "-udp"
 			}
 		}
-		bindings = append(bindings, binding)
+		for slices.Contains(keys, key) {
+			key += "-" + strconv.Itoa(cmp.Or(core.ValueOf(port.HostPort), port.ContainerPort))
+		}
+		if keys = append(keys, key); !port.isShared() {
+			own++
+		}
 	}
-	return bindings
+	return keys
 }
 
-// writeNetwork writes ports and checks together, as checks refer to ports by position.
-func writeNetwork(held heldApp, w core.Workload, changes core.Changes) error {
-	mappings := held.Container.PortMappings
-	if changes.Has(core.FieldPort) {
-		if slices.ContainsFunc(held.Networks, func(n struct{ Mode string }) bool { return n.Mode == "host" }) {
-			return errors.New("it is on the host network, where Marathon maps no ports. Remove the port blocks, or replace the app with -replace")
+// readPorts counts a service port as the server's choice unless it is noted as the configuration's.
+func readPorts(held app, w *core.Workload, s, inherited *Settings) {
+	var bindings []core.Binding
+	ports := held.ports()
+	for i, key := range portKeys(ports) {
+		port := ports[i]
+		if port.isShared() {
+			bindings = append(bindings, port.binding())
+		} else {
+			s.Ports = append(s.Ports, Port{
+				Name: port.Name, Protocol: core.KeyOf(nativeProtocols, port.Protocol, ""),
+				Container: port.ContainerPort, Host: core.ValueOf(port.HostPort), Publish: core.Some(port.HostPort != nil),
+			})
 		}
-		mappings = writeMappings(held, core.Bindings(w.Ports))
+		if len(port.Labels) > 0 {
+			s.PortLabels = append(s.PortLabels, PortLabels{key, port.Labels})
+		}
+		if port.ServicePort != 0 {
+			put(&s.ServicePorts, key, port.ServicePort)
+			if !isNoted(held.Labels, servicePortsLabel, key) {
+				put(&inherited.ServicePorts, key, port.ServicePort)
+			}
+		}
 	}
-	writeChecks(held, w.Health, mappings)
-	return nil
+	w.Ports = core.BoundPorts(bindings, core.NotedPorts(held.Labels))
 }
 
-// writeMappings edits the mapping that each binding succeeds, so that it keeps its service port and labels.
-func writeMappings(held heldApp, wanted []core.Binding) (mappings []portMapping) {
-	container := held.document.child("container")
-	before := container.children("portMappings")
-	var modelled []int
-	for i, mapping := range held.Container.PortMappings {
-		if mapping.isModelled() {
-			modelled = append(modelled, i)
+// wantedPorts returns a canonical workload's shared ports, and then its own.
+func wantedPorts(w core.Workload) []portMapping {
+	shared := each(core.Bindings(w.Ports), func(b core.Binding) portMapping {
+		mapping := portMapping{Name: b.Label, ContainerPort: b.Container, HostPort: new(b.Host), Protocol: string(b.Protocols[0])}
+		if len(b.Protocols) > 1 {
+			mapping.Protocol = bothProtocols
 		}
-	}
-
-	var after []document
-	moved := map[int]int{}
-	pairs, next := core.PairBindings(wanted, modelledBindings(held.app)), 0
-	addWanted := func() {
-		binding, entry := wanted[next], document{}
-		if pairs[next] >= 0 {
-			entry, moved[modelled[pairs[next]]] = before[modelled[pairs[next]]], len(after)
+		return mapping
+	})
+	return append(shared, each(settingsOf(w).Ports, func(p Port) portMapping {
+		mapping := portMapping{Name: p.Name, ContainerPort: p.Container, Protocol: nativeProtocols[p.Protocol]}
+		if p.Publish.Or(true) {
+			mapping.HostPort = new(p.Host)
 		}
-		mapping := portMapping{binding.Label, binding.Container, new(binding.Host), protocolOf(binding)}
-		entry["name"], entry["containerPort"], entry["hostPort"], entry["protocol"] = mapping.Name, mapping.ContainerPort, binding.Host, mapping.Protocol
-		after, mappings, next = append(after, entry), append(mappings, mapping), next+1
-	}
-	for i, mapping := range held.Container.PortMappings {
-		if !mapping.isModelled() {
-			moved[i], after, mappings = len(after), append(after, before[i]), append(mappings, mapping)
-		} else if next < len(wanted) {
-			addWanted()
-		}
-	}
-	for next < len(wanted) {
-		addWanted()
-	}
-	container.setChildren("portMappings", after)
-
-	for i, check := range held.document.children("healthChecks") {
-		if to, stays := moved[held.HealthChecks[i].PortIndex]; stays && check["portIndex"] != nil {
-			check["portIndex"] = to
-		}
-	}
-	return mappings
+		return mapping
+	})...)
 }
 
-func protocolOf(binding core.Binding) string {
-	if len(binding.Protocols) > 1 {
-		return "udp,tcp" // The other order is refused.
+// interleaved orders the wanted ports so that shared and own ones take turns as the held ones do, which keeps $PORT0 what it was.
+func interleaved(wanted, held []portMapping) (ports []portMapping) {
+	left := slices.Clone(wanted)
+	for _, was := range held {
+		if at := slices.IndexFunc(left, func(m portMapping) bool { return m.isShared() == was.isShared() }); at >= 0 {
+			ports = append(ports, left[at])
+			left = slices.Delete(left, at, at+1)
+		}
 	}
-	return string(binding.Protocols[0])
+	return append(ports, left...)
 }
 
-// listenersOf takes host ports from the tasks, which list one for each mapping that has a host side.
+// writePorts edits the entry that each port succeeds, so that it keeps its assigned service port. It returns the ports in their new order.
+func writePorts(held heldApp, w core.Workload, labels map[string]string) []portMapping {
+	s, container := settingsOf(w), held.document.child("container")
+	before, entries := held.ports(), container.children("portMappings")
+	ports := interleaved(wantedPorts(w), before)
+	keys, keysBefore := portKeys(ports), portKeys(before)
+	predecessors := core.PairBindings(each(ports, portMapping.binding), each(before, portMapping.binding))
+
+	var mappings, definitions []document
+	for i, port := range ports {
+		mapping := document{}
+		if at := predecessors[i]; at >= 0 {
+			if !held.onHostNetwork() {
+				mapping = entries[at]
+			}
+			if assigned := before[at].ServicePort; !isNoted(held.Labels, servicePortsLabel, keysBefore[at]) && !slices.Contains(slices.Collect(maps.Values(s.ServicePorts)), assigned) {
+				port.ServicePort = assigned
+			}
+		}
+		port.ServicePort = cmp.Or(s.ServicePorts[keys[i]], port.ServicePort)
+		if at := slices.IndexFunc(s.PortLabels, func(l PortLabels) bool { return l.Port == keys[i] }); at >= 0 {
+			port.Labels = s.PortLabels[at].Labels
+		}
+		definition := document{"port": cmp.Or(core.ValueOf(port.HostPort), port.ServicePort)}
+		mapping["containerPort"], mapping["servicePort"] = port.ContainerPort, port.ServicePort
+		mapping.set("hostPort", port.HostPort)
+		for _, entry := range []document{mapping, definition} {
+			entry.set("name", port.Name)
+			entry.set("protocol", port.Protocol)
+			entry.set("labels", port.Labels)
+		}
+		mappings, definitions = append(mappings, mapping), append(definitions, definition)
+	}
+
+	delete(container, "portMappings")
+	delete(held.document, "portDefinitions")
+	if held.document["requirePorts"] = requiresPorts(w); w.SoleNetwork() == core.HostNetwork {
+		held.document.setChildren("portDefinitions", definitions)
+	} else {
+		container.setChildren("portMappings", mappings)
+	}
+	core.NotePorts(labels, w.Ports)
+	note(labels, servicePortsLabel, slices.Collect(maps.Keys(s.ServicePorts)))
+	return ports
+}
+
+func (s Settings) hasFixedHostPort() bool {
+	return slices.ContainsFunc(s.Ports, func(p Port) bool { return p.Host != 0 })
+}
+
+func requiresPorts(w core.Workload) bool {
+	return w.SoleNetwork() == core.HostNetwork && settingsOf(w).hasFixedHostPort()
+}
+
+// listenersOf takes host ports from the tasks, which list one for each port that has a host side.
 func listenersOf(held app) (listeners []core.Listener) {
-	mapped := slices.DeleteFunc(slices.Clone(held.Container.PortMappings), func(m portMapping) bool { return m.HostPort == nil })
+	ports := held.ports()
+	keys := portKeys(ports)
+	var published []int
+	for i, port := range ports {
+		if port.HostPort != nil {
+			published = append(published, i)
+		}
+	}
 	for _, task := range held.Tasks {
 		// An older task's ports follow mappings that may since have changed.
-		if task.State != taskRunning || len(task.Ports) != len(mapped) {
+		if task.State != taskRunning || len(task.Ports) != len(published) {
 			continue
 		}
-		for i, port := range task.Ports {
-			listener := core.Listener{Container: mapped[i].ContainerPort, Host: task.Host, Port: port}
-			if !strings.Contains(mapped[i].Protocol, ",") {
-				listener.Protocol = core.Protocol(mapped[i].Protocol)
+		for i, at := range published {
+			listener := core.Listener{Container: ports[at].ContainerPort, Host: task.Host, Port: task.Ports[i]}
+			if !ports[at].isShared() {
+				listener.Name = keys[at]
+			} else if ports[at].Protocol != bothProtocols {
+				listener.Protocol = core.Protocol(ports[at].Protocol)
 			}
 			listeners = append(listeners, listener)
 		}
 	}
 	return listeners
+}
+
+// PortNames implements core.Publishing.
+func (s *Settings) PortNames() (names []string) {
+	ports := wantedPorts(core.Workload{Settings: s})
+	for i, key := range portKeys(ports) {
+		if ports[i].HostPort != nil {
+			names = append(names, key)
+		}
+	}
+	return names
 }

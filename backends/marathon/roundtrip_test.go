@@ -3,6 +3,7 @@ package marathon
 import (
 	"net/http/httptest"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -17,33 +18,55 @@ type test interface {
 	Fatal(...any)
 }
 
-// stuckCluster is a simulator that stores and validates, but on which no task ever starts.
-func stuckCluster(t test) *Apps {
-	cluster := simulator.New(simulator.Options{Outcome: func(simulator.Launch) simulator.Outcome { return simulator.Outcome{LaunchError: "no"} }})
-	server := httptest.NewServer(cluster)
-	t.Cleanup(func() { server.Close(); cluster.Close() })
-	apps, err := Connect(Config{URL: server.URL})
+// cluster is a simulator, and a connection to it.
+type cluster struct {
+	*Apps
+	simulator *simulator.Server
+	url       string
+}
+
+func startCluster(t test, options simulator.Options) cluster {
+	marathon := simulator.New(options)
+	server := httptest.NewServer(marathon)
+	t.Cleanup(func() { server.Close(); marathon.Close() })
+	apps, err := Connect(Config{URL: server.URL + options.PathPrefix})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return apps
+	return cluster{apps, marathon, server.URL}
+}
+
+// frozen is a simulator that stores and validates, but launches nothing and so opens no port.
+func frozen(version string) simulator.Options {
+	return simulator.Options{Version: version, Tick: time.Hour}
+}
+
+// stuckCluster is a simulator on which deployments begin, but no task ever starts.
+func stuckCluster(t test) *Apps {
+	return startCluster(t, simulator.Options{Outcome: func(simulator.Launch) simulator.Outcome { return simulator.Outcome{LaunchError: "no"} }}).Apps
+}
+
+func onEachVersion(t *testing.T, run func(t *testing.T, version string)) {
+	for _, version := range simulator.Versions() {
+		t.Run(version, func(t *testing.T) { run(t, version) })
+	}
 }
 
 func TestTranslationIsLossless(t *testing.T) {
-	coretest.RoundTrip(t, Abilities(), func(t *rapid.T, id core.ID) coretest.Store {
-		apps, held := stuckCluster(t), newApp(id)
-		return func(w core.Workload, changes core.Changes) *core.Observed {
-			err := write(held, w, changes)
-			if err == nil {
-				_, err = apps.replace(t.Context(), id, held.document, true)
+	onEachVersion(t, func(t *testing.T, version string) {
+		coretest.RoundTrip(t, Abilities(), func(t *rapid.T, id core.ID) coretest.Store {
+			apps, held := startCluster(t, frozen(version)), newApp(id)
+			return func(w core.Workload, changes core.Changes) *core.Observed {
+				write(held, w, changes)
+				_, err := apps.replace(t.Context(), id, held.document, true)
+				if err == nil {
+					held, err = apps.find(t.Context(), id)
+				}
+				if err != nil {
+					t.Fatal(err)
+				}
+				return observe(held)
 			}
-			if err == nil {
-				held, err = apps.find(t.Context(), id)
-			}
-			if err != nil {
-				t.Fatal(err)
-			}
-			return observe(held.app)
-		}
+		})
 	})
 }

@@ -24,9 +24,32 @@ func strategyFor(order core.RolloutOrder, parallelism, instances int) upgradeStr
 	return upgradeStrategy{MinimumHealthCapacity: 1, MaximumOverCapacity: share}
 }
 
-func writeStrategy(labels map[string]string, rollout core.Rollout, instances int) upgradeStrategy {
-	labels[strategyLabel] = fmt.Sprintf("%d/%d", rollout.Parallelism.Value, instances)
-	return strategyFor(rollout.Order, rollout.Parallelism.Value, instances)
+// exactStrategy is the note for a strategy that marathon.upgrade gave.
+const exactStrategy = "exact"
+
+func writeStrategy(labels map[string]string, w core.Workload, instances int) upgradeStrategy {
+	if upgrade := settingsOf(w).Upgrade; upgrade != (Upgrade{}) {
+		labels[strategyLabel] = exactStrategy
+		return upgradeStrategy{upgrade.MinimumHealthCapacity.Value, upgrade.MaximumOverCapacity.Value}
+	}
+	labels[strategyLabel] = fmt.Sprintf("%d/%d", w.Rollout.Parallelism.Value, instances)
+	return strategyFor(w.Rollout.Order, w.Rollout.Parallelism.Value, instances)
+}
+
+// readStrategy reports the strategy both as a rollout and as fractions. The form that it was not written in is compared only if it is asked for.
+func readStrategy(held app, o *core.Observed, s, inherited *Settings) {
+	strategy := held.UpgradeStrategy
+	s.Upgrade = Upgrade{core.Some(strategy.MinimumHealthCapacity), core.Some(strategy.MaximumOverCapacity)}
+	switch noted := held.Labels[strategyLabel]; noted {
+	case exactStrategy:
+	case "":
+		o.Workload.Rollout, o.Inherited.Rollout = rolloutOf(held), rolloutOf(held)
+		if strategy == (upgradeStrategy{1, 1}) {
+			inherited.Upgrade = s.Upgrade
+		}
+	default:
+		o.Workload.Rollout, inherited.Upgrade = rolloutOf(held), s.Upgrade
+	}
 }
 
 func orderOf(strategy upgradeStrategy) core.RolloutOrder {

@@ -72,12 +72,12 @@ func (s serverInfo) refuseIgnored(definition document) error {
 		field core.Field
 		what  string
 	}{
-		{definition["role"] != nil, 9, "marathon.role", "a role"},
-		{container.peek("docker")["pullConfig"] != nil, 5, "marathon.pull_secret", "a pull secret"},
-		{slices.ContainsFunc(volumes, func(v document) bool { return v["secret"] != nil }), 5, "marathon.volume", "a secret volume"},
-		{slices.ContainsFunc(volumes, func(v document) bool { return v.peek("persistent")["profileName"] != nil }), 6, "marathon.persistent_volume", "a disk profile"},
-		{slices.ContainsFunc(volumes, func(v document) bool { return v.peek("external")["shared"] == true }), 8, "marathon.external_volume", "a shared volume"},
-		{slices.ContainsFunc(definition.children("healthChecks"), func(c document) bool { return c["ipProtocol"] == "IPv6" }), 6, "marathon.health_check", "a check over IPv6"},
+		{definition["role"] != nil, 9, fieldRole, "a role"},
+		{container.peek("docker")["pullConfig"] != nil, 5, fieldPullSecret, "a pull secret"},
+		{slices.ContainsFunc(volumes, func(v document) bool { return v["secret"] != nil }), 5, fieldVolume, "a secret volume"},
+		{slices.ContainsFunc(volumes, func(v document) bool { return v.peek("persistent")["profileName"] != nil }), 6, fieldPersistent, "a disk profile"},
+		{slices.ContainsFunc(volumes, func(v document) bool { return v.peek("external")["shared"] == true }), 8, fieldExternal, "a shared volume"},
+		{slices.ContainsFunc(definition.children("healthChecks"), func(c document) bool { return c["ipProtocol"] == "IPv6" }), 6, fieldHealthCheck, "a check over IPv6"},
 	} {
 		if feature.used && !s.atLeast(feature.since) {
 			return core.Concerning(feature.field, fmt.Errorf("%s needs Marathon 1.%d or later, and the server is %s. Remove it", feature.what, feature.since, s.Version))

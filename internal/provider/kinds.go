@@ -43,7 +43,7 @@ func kinds() []kind {
 		},
 		{
 			typeName:    typeName + "_marathon_app",
-			description: "A Marathon app that runs a Docker image. It is verified against a simulator, not a live cluster.",
+			description: "A Marathon app that runs an image or a bare command. It is verified against a simulator and recordings, not a live cluster.",
 			abilities:   marathon.Abilities,
 			backend:     func(c *connections) (core.Backend, error) { return c.marathon() },
 		},

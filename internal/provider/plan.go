@@ -26,6 +26,7 @@ func (r *workloadResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	if !req.State.Raw.IsNull() {
 		prior, record := r.body().Decode(req.State.Raw).Workload, readRecord(ctx, req.Private, &resp.Diagnostics)
 		changes := r.abilities().Plan(prior, record, config.Workload, config.Unknown)
+		r.report(r.abilities().Refusals(prior, config.Workload, config.Unknown, changes), &resp.Diagnostics)
 		before := r.body().OutputsOf(req.State.Raw)
 		if !changes.MoveEndpoints() {
 			outputs = before
