@@ -146,14 +146,14 @@ func (l DocumentLifecycle) parseWithStandIns(ctx context.Context, d Document) (*
 	parsed, err := l.Backend.Parse(ctx, d.input(standIns(slices.Collect(maps.Keys(d.SecretVariablesWO)), d.SecretVersion)))
 	if err != nil && len(d.SecretVariablesWO) > 0 {
 		if _, realErr := l.Backend.Parse(ctx, d.input(d.SecretVariablesWO)); realErr == nil {
-			return nil, fmt.Errorf("%w\n\n%w", err, errWriteOnlyUse)
+			return nil, fmt.Errorf("%w\n\nThe cause is that %w", err, errWriteOnlyUse)
 		}
 	}
 	return parsed, err
 }
 
-var errWriteOnlyUse = errors.New("A write-only variable is planned as a string of digits, so the document may only put it into values: " + //nolint:staticcheck,revive // It is a paragraph of its own.
-	"it cannot decode or validate it, or name anything after it. Do that in Terraform, or use secret_variables")
+var errWriteOnlyUse = errors.New("write-only variables are planned as strings of digits, so the document may only put them into values: " +
+	"it cannot decode or validate them, or name anything after them. Do that in Terraform, or use secret_variables")
 
 // rendered is a document that is ready to be written.
 type rendered struct {

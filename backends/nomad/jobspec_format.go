@@ -48,7 +48,7 @@ func jobRules() core.FieldRules {
 			service+`\.Namespace`, inTask+`Services(\.Checks)?\.TaskName`, inTask+`LogConfig\.Enabled`),
 		Filled: []core.Filled{
 			filled("", `nomadproject\.io`, inTask+`Identity\.Audience`),
-			filled("", `default`, `NodePool`, `.*Ports\.HostNetwork`, service+`\.Cluster`, inTask+`Identity\.Name`),
+			filled("", `default`, `NodePool`, `.*Ports\.HostNetwork`, service+`\.Cluster`, inGroup+`(Tasks\.)?(Consul|Vault)\.Cluster`, inTask+`Identity\.Name`),
 			filled("", `optional`, `ParameterizedJob\.Payload`),
 			filled("", `service: ".*" check`, service+`\.Checks\.Name`),
 			filled("LTarget Operand RTarget", injectedConstraints, inGroup+`(Tasks\.)?Constraints`),

@@ -142,6 +142,6 @@ func TestJobspecImportTrustsOnlyASourceThatMatches(t *testing.T) {
 	f.must(err)
 	f.WriteFile("job.nomad", string(inspected))
 	f.WriteFile(clitest.GeneratedFile, f.resource())
-	f.Apply()
+	wantNoMention(t, "the plan", f.Apply(), "Warning:")
 	wantSame(t, "version after applying what `nomad job inspect` prints", *f.job().Version, 1)
 }

@@ -43,7 +43,8 @@ func TestJobspecVariablesAndFilesArriveExactly(t *testing.T) {
 	f.ExpectEmptyPlan()
 
 	f.WriteFile("files/app.conf", "edited")
-	f.Apply()
+	f.WriteFile("job.nomad", "\uFEFFlocals {\r\nunused = <<EOT\r\ntext\r\nEOT\r\n}\r\n"+f.ReadFile("job.nomad"))
+	wantMentions(t, f.Apply(), "Windows line endings")
 	wantSame(t, "template", *f.task().Templates[0].EmbeddedTmpl, "edited")
 
 	f.Run("state", "rm", jobspecAddress)
@@ -100,7 +101,7 @@ func TestJobspecInJSON(t *testing.T) {
 	const job = `{"ID": JOB_ID, "TaskGroups": [{"Name": "g", "Count": 0, "NewerThanAnyServer": 1, "Tasks": [{"Name": "t", "Driver": "docker", "Config": {"image": "IMAGE"}}]}]}`
 	f.jobspec(`{"Job": ` + job + `}`)
 	f.Write(f.resource())
-	f.Apply()
+	wantMentions(t, f.Apply(), "does not know either: NewerThanAnyServer.")
 	wantSame(t, "image", f.task().Config["image"], any(f.image("1")))
 	f.ExpectEmptyPlan()
 	for _, respelt := range []string{"\uFEFF" + strings.Replace(job, "TaskGroups", "taskgroups", 1) + "\r\n", job} {

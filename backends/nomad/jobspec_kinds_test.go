@@ -1,6 +1,7 @@
 package nomad_test
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -73,4 +74,26 @@ func TestJobspecRegionWinsOverTheProviders(t *testing.T) {
 	f.ExpectEmptyPlan()
 	f.Destroy()
 	wantSame(t, "the job exists", there.exists(), false)
+}
+
+func TestJobspecWaitEndsOnTimeoutOrInterrupt(t *testing.T) {
+	f := newJobspecFixture(t, "unplaced-%s")
+	unplaceable := service(`datacenters = ["nowhere"]`, "")
+	f.jobspec(unplaceable)
+	f.Write(f.resource(`timeouts { create = "1s" }`))
+	wantMentions(t, f.ApplyFails(), "timeouts.create")
+	wantSame(t, "tainted", f.State(jobspecAddress).Tainted, true)
+
+	f.jobspec(idle("", ""))
+	f.Write(f.resource())
+	f.Apply()
+	f.jobspec(unplaceable)
+	wantMentions(t, f.InterruptApply(func() error {
+		if *f.group().Count == 0 {
+			return errors.New("the update has not been written")
+		}
+		return nil
+	}), "previous version is being restored")
+	wantSame(t, "count", *f.group().Count, 0)
+	wantMentions(t, f.Run("plan"), "1 to change")
 }

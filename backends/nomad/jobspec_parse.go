@@ -1,7 +1,6 @@
 package nomad
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -32,9 +31,15 @@ func (j Jobspecs) Parse(ctx context.Context, input core.DocumentInput) (*core.Pa
 	if err != nil {
 		return nil, err
 	}
-	parsed, err := documentOf(text, input.Namespace)
+	parsed, unknown, err := documentOf(text, input.Namespace)
 	if err != nil {
 		return nil, err
+	}
+	if isJSON(source.expanded) && len(unknown) > 0 {
+		parsed.Warnings = append(parsed.Warnings, "The provider does not know these members, and Nomad silently drops those that it does not know either: "+strings.Join(unknown, ", ")+".")
+	}
+	if windowsHeredoc.MatchString(source.expanded) {
+		parsed.Warnings = append(parsed.Warnings, `The jobspec has Windows line endings, which become part of the text in its heredocs. To drop them, use replace(file(...), "\r\n", "\n").`)
 	}
 	parsed.Unrepeatable = source.unrepeatable
 	parsed.Source = core.StoredSource{Text: source.expanded, Variables: input.Variables, SecretNames: slices.Sorted(maps.Keys(input.Secrets))}
@@ -45,6 +50,8 @@ func (j Jobspecs) Parse(ctx context.Context, input core.DocumentInput) (*core.Pa
 	}
 	return parsed, nil
 }
+
+var windowsHeredoc = regexp.MustCompile(`<<-?\w+\r\n`)
 
 func isJSON(source string) bool { return strings.HasPrefix(strings.TrimSpace(source), "{") }
 
@@ -102,38 +109,22 @@ func unwrapJob(source string) ([]byte, error) {
 	return wrapper.Job, err
 }
 
-func decodeTree(text []byte) (tree core.Tree, err error) {
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.UseNumber()
-	err = decoder.Decode(&tree)
-	return tree, err
-}
-
-// decodeAs reads a tree, or anything else that encodes as JSON, as the library's type.
-func decodeAs[T any](document any) (typed T, err error) {
-	text, err := json.Marshal(document)
-	if err == nil {
-		err = json.Unmarshal(text, &typed)
-	}
-	return typed, err
-}
-
-// documentOf checks a job's identity, and fills in its defaults.
-func documentOf(text []byte, namespace string) (*core.ParsedDocument, error) {
+// documentOf checks a job's identity, and fills in its defaults. It also names the members that the library does not know.
+func documentOf(text []byte, namespace string) (_ *core.ParsedDocument, unknown []string, err error) {
 	var job api.Job
 	if err := json.Unmarshal(text, &job); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	id := core.ID{Name: cmp.Or(core.ValueOf(job.ID), core.ValueOf(job.Name)), Namespace: cmp.Or(core.ValueOf(job.Namespace), namespace, api.DefaultNamespace)}
 	switch {
 	case id.Name == "" || len(job.TaskGroups) == 0:
-		return nil, errors.New("A job needs an ID and at least one group. In JSON, that is ID and TaskGroups, as `nomad job run -output` prints them.") //nolint:staticcheck,revive // It is shown as it is.
+		return nil, nil, errors.New("a job needs an ID and at least one group. In JSON, that is ID and TaskGroups, as `nomad job run -output` prints them")
 	case namespace != "" && namespace != id.Namespace:
-		return nil, fmt.Errorf("namespace is %q, but the jobspec says %q. Remove one of them", namespace, id.Namespace)
+		return nil, nil, fmt.Errorf("namespace is %q, but the jobspec says %q. Remove one of them", namespace, id.Namespace)
 	}
 	// The rules for an ID are those of the typed job.
 	if problems := Abilities().Validate(core.Workload{Name: id.Name, Namespace: id.Namespace, Image: "none"}, nil); len(problems) > 0 {
-		return nil, errors.New(problems[0].Message)
+		return nil, nil, errors.New(problems[0].Message)
 	}
 
 	parsed := &core.ParsedDocument{ID: id, Job: runsToCompletion(&job) && !launchesChildren(&job)}
@@ -142,72 +133,8 @@ func documentOf(text []byte, namespace string) (*core.ParsedDocument, error) {
 		parsed.Region = region
 	}
 	job.ID, job.Namespace = &id.Name, &id.Namespace
-	err := canonicalize(&job)
-	if err == nil {
-		parsed.Tree, err = treeOf(&job, text)
+	if err = canonicalize(&job); err == nil {
+		parsed.Tree, unknown, err = treeOf(&job, text)
 	}
-	return parsed, err
-}
-
-// canonicalize does what the server would, as far as the library can.
-func canonicalize(job *api.Job) (err error) {
-	defer func() {
-		// The library trusts a job to come from Nomad's parser.
-		if recover() != nil {
-			err = errors.New("the job is incomplete: a list holds a null, or a block lacks a required member")
-		}
-	}()
-	job.Canonicalize()
-	if len(job.Datacenters) == 0 {
-		job.Datacenters = []string{"*"}
-	}
-	for _, group := range job.TaskGroups {
-		base := *job.Name + "-" + *group.Name
-		nameServices(group.Services, "${JOB}", *job.Name, "${TASKGROUP}", *group.Name, "${TASK}", "group", "${BASE}", base+"-group")
-		for _, task := range group.Tasks {
-			nameServices(task.Services, "${JOB}", *job.Name, "${TASKGROUP}", *group.Name, "${TASK}", task.Name, "${BASE}", base+"-"+task.Name)
-		}
-	}
-	return nil
-}
-
-func nameServices(services []*api.Service, placeholders ...string) {
-	for _, service := range services {
-		service.Name = strings.NewReplacer(placeholders...).Replace(service.Name)
-	}
-}
-
-// treeOf returns a typed job together with whatever in its original text is newer than the library.
-func treeOf(job *api.Job, original []byte) (core.Tree, error) {
-	text, err := json.Marshal(job)
-	if err != nil {
-		return nil, err
-	}
-	tree, err := decodeTree(text)
-	untyped, originalErr := decodeTree(original)
-	addUnknown(tree, untyped)
-	return tree, errors.Join(err, originalErr)
-}
-
-func addUnknown(typed, original any) {
-	switch typed := typed.(type) {
-	case core.Tree:
-		members, _ := original.(core.Tree)
-		known := slices.Collect(maps.Keys(typed))
-		for name, member := range members {
-			// JSON's names are matched without case.
-			if _, exact := typed[name]; exact {
-				addUnknown(typed[name], member)
-			} else if at := slices.IndexFunc(known, func(other string) bool { return strings.EqualFold(name, other) }); at >= 0 {
-				addUnknown(typed[known[at]], member)
-			} else {
-				typed[name] = member
-			}
-		}
-	case []any:
-		elements, _ := original.([]any)
-		for i := range min(len(typed), len(elements)) {
-			addUnknown(typed[i], elements[i])
-		}
-	}
+	return parsed, unknown, err
 }

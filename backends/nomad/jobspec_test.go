@@ -221,7 +221,7 @@ func TestJobspecBadInputFailsThePlan(t *testing.T) {
 		{`{"ID": "a", "TaskGroups": [null]}`, "", "job is incomplete"},
 		{`{"name": "a"}`, "", "at least one group"},
 		{"variable \"json\" {}\n" + idle(`meta { a = jsondecode(var.json).a }`, ""),
-			"secret_variables_wo = { json = jsonencode({ a = \"b\" }) }\nsecret_variables_wo_version = 1", "cannot decode or validate it"},
+			"secret_variables_wo = { json = jsonencode({ a = \"b\" }) }\nsecret_variables_wo_version = 1", "cannot decode or validate them"},
 	}
 	var config strings.Builder
 	for i, bad := range cases {

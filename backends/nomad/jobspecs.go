@@ -76,7 +76,7 @@ func (j Jobspecs) Write(ctx context.Context, w core.DocumentWrite) (core.Deploym
 		return nil, err
 	}
 	attempt := attemptOf(live)
-	if w.Restart || w.Previous.GaveUp {
+	if revives := core.ValueOf(live.Stop) && w.Tree["Stop"] != true; w.Restart || w.Previous.GaveUp || revives {
 		attempt = rand.Text()
 	}
 	for _, group := range groupsOf(w.Tree) {

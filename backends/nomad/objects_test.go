@@ -62,7 +62,7 @@ func TestSupportingObjectsUnderACLs(t *testing.T) {
 	}
 
 	f.Write(everyAttribute("one", "exec", "none", "60m"))
-	wantNoMention(t, "a plan with a namespace and a pool to come", f.Apply(), "Warning")
+	wantNoMention(t, "a plan with a namespace and a pool to come", f.Apply(), "Warning:")
 	wantSame(t, "set", held(), []any{"one", "map[one:yes]", "&{[docker exec] [one] [host none] [cni/one]}", "one", "map[one:yes]", time.Hour, "one", "# one\n" + readRules, "&{one one one one}"})
 	f.ExpectEmptyPlan()
 
