@@ -40,7 +40,8 @@ func write(held heldApp, w core.Workload, changes core.Changes) {
 	if changes.Has(core.FieldParallelism, core.FieldOrder, fieldUpgrade) || gainsVolume || ours && changes.Effect() >= core.Restart {
 		definition["upgradeStrategy"] = writeStrategy(labels, w, instances)
 	}
-	if changes.Has(core.FieldRevision, core.FieldTriggers) {
+	// A new app starts new tasks anyway.
+	if changes.Has(core.FieldRevision, core.FieldTriggers) && changes.Effect() < core.Replace {
 		labels[core.AttemptLabel] = rand.Text()
 	}
 	definition["labels"] = labels

@@ -173,7 +173,9 @@ func (c *cluster) deploy(d *deployment, force bool) error {
 		}
 		c.endDeployment(holder)
 	}
-	c.deployments = append(c.deployments, d)
+	if !c.faults.Unlocked {
+		c.deployments = append(c.deployments, d)
+	}
 	if d.after == nil {
 		delete(c.apps, d.appID)
 		killAll(c.tasksOf(d.appID))

@@ -17,6 +17,8 @@ type Faults struct {
 	OldSteps bool
 	// Undecodable names an app that is returned with values of the wrong types.
 	Undecodable string
+	// Unlocked forgets each deployment at once, so that writes meet no lock and no limit.
+	Unlocked bool
 }
 
 // election is the requests that are still to meet a cluster without a leader.

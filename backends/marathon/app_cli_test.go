@@ -1,0 +1,103 @@
+package marathon
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"terraform-provider-workload/backends/marathon/simulator"
+	"terraform-provider-workload/core"
+	"terraform-provider-workload/internal/clitest"
+)
+
+func (c cluster) folder(t *testing.T, cli clitest.CLI) *clitest.Folder {
+	folder := clitest.New(t, cli)
+	folder.Setenv("MARATHON_URL", c.url)
+	return folder
+}
+
+func TestABridgeAppNeedsNoDummyPort(t *testing.T) {
+	t.Parallel()
+	onEachVersion(t, func(t *testing.T, version string) {
+		cli := clitest.Terraform
+		if version == "1.5" {
+			cli = clitest.OpenTofu
+		}
+		c := startCluster(t, simulator.Options{Version: version})
+		folder := c.folder(t, cli)
+		folder.Write(`
+resource "workload_marathon_app" "registry" {
+  name   = "registry"
+  image  = "registry:2"
+  pull   = "always"
+  labels = { team = "ops" }
+  port { container = 5000 }
+  health { http = "/" }
+  constraint {
+    attribute = "hostname"
+    operator  = "matches"
+    value     = "node-.*"
+  }
+  marathon {
+    upgrade {
+      minimum_health_capacity = 1
+      maximum_over_capacity   = 0
+    }
+  }
+}`)
+		folder.Apply()
+		folder.ExpectEmptyPlan()
+		stored := c.stored(t, core.ID{Name: "registry"})
+		for _, want := range []string{
+			`"portMappings":[{"containerPort":5000,"hostPort":0,"labels":{},"name":"5000","protocol":"tcp","servicePort":10000}]`,
+			`"mode":"container/bridge"`, `["hostname","LIKE","node-.*"]`, `"forcePullImage":true`, `"portIndex":0`, `"team":"ops"`,
+			`"maximumOverCapacity":0,"minimumHealthCapacity":1`,
+		} {
+			if !strings.Contains(stored, want) {
+				t.Errorf("want %s in %s", want, stored)
+			}
+		}
+		if endpoints := folder.State("workload_marathon_app.registry").Endpoints; len(endpoints["5000"]) != 1 || c.simulator.Writes("registry") != 1 {
+			t.Errorf("endpoints %v after %d writes", endpoints, c.simulator.Writes("registry"))
+		}
+	})
+}
+
+func TestRefusalsPointAtTheirAttributeAndVolumeLossNeedsConsent(t *testing.T) {
+	t.Parallel()
+	c := startCluster(t, simulator.Options{})
+	folder := c.folder(t, clitest.Terraform)
+	write := func(size, more string) {
+		folder.Write(fmt.Sprintf(`
+resource "workload_marathon_app" "db" {
+  name  = "db"
+  shell = "sleep 600"
+  rollout { min_healthy_time = "0s" }
+  marathon {
+    %s
+    port { name = "sql" }
+    persistent_volume {
+      name = "data"
+      size = %q
+    }
+  }
+}`, more, size))
+	}
+	expect := func(output string, parts ...string) {
+		t.Helper()
+		for _, part := range parts {
+			if !strings.Contains(output, part) {
+				t.Errorf("want %q in: %s", part, output)
+			}
+		}
+	}
+	write("10MiB", `role = "nobody"`)
+	expect(folder.ApplyFails(), "422", "marathon.role (/role)", `role = "nobody"`)
+	write("10MiB", "")
+	folder.Apply()
+	write("20MiB", "")
+	expect(folder.RunFails("plan"), "erases the volume", "marathon.allow_volume_loss = true")
+	write("20MiB", "allow_volume_loss = true")
+	expect(folder.Apply(), "must be replaced")
+	expect(c.stored(t, core.ID{Name: "db"}), `"size":20`)
+}
