@@ -151,8 +151,10 @@ type heldApp struct {
 	// document has the layout of 1.5 and later, whatever the server.
 	document document
 	// lost names the settings that document has no place for.
-	lost   []string
-	server serverInfo
+	lost []string
+	// residency is computed from 1.6 on, and a setting before.
+	residency document
+	server    serverInfo
 }
 
 func (h *heldApp) UnmarshalJSON(text []byte) error {
@@ -167,7 +169,8 @@ func (h *heldApp) UnmarshalJSON(text []byte) error {
 	if err != nil {
 		return err
 	}
-	// What is only reported is no part of the definition. "residency" is computed, and refused with some volumes.
+	h.residency = h.document.peek("residency")
+	// What is only reported is no part of the definition.
 	for _, key := range []string{"version", "versionInfo", "deployments", "tasks", "lastTaskFailure", "readinessCheckResults",
 		"tasksStaged", "tasksRunning", "tasksHealthy", "tasksUnhealthy", "residency"} {
 		delete(h.document, key)

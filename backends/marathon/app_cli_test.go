@@ -2,6 +2,7 @@ package marathon
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -100,4 +101,14 @@ resource "workload_marathon_app" "db" {
 	write("20MiB", "allow_volume_loss = true")
 	expect(folder.Apply(), "must be replaced")
 	expect(c.stored(t, core.ID{Name: "db"}), `"size":20`)
+}
+
+func TestTheExampleAppliesAndPlansEmpty(t *testing.T) {
+	t.Parallel()
+	example, err := os.ReadFile("../../examples/resources/workload_marathon_app/resource.tf")
+	check(t, err)
+	folder := startCluster(t, simulator.Options{}).folder(t, clitest.OpenTofu)
+	folder.Write(string(example))
+	folder.Apply()
+	folder.ExpectEmptyPlan()
 }

@@ -83,6 +83,9 @@ func (a *Apps) Update(ctx context.Context, w core.Workload, changes core.Changes
 	if err != nil {
 		return nil, err
 	}
+	if !held.server.atLeast(6) {
+		held.document.set("residency", held.residency)
+	}
 	previous, err := core.Clone(held.document)
 	if err != nil {
 		return nil, err

@@ -203,6 +203,7 @@ func (c cluster) apply(t *testing.T, prior *workload, record core.Record, w work
 func TestEveryAttributeIsSetChangedAndRemoved(t *testing.T) {
 	t.Parallel()
 	onEachVersion(t, func(t *testing.T, version string) {
+		t.Parallel()
 		for _, a := range slices.Concat(sharedAttributes, ownAttributes) {
 			c := startCluster(t, simulator.Options{Version: version, Tick: time.Millisecond})
 			if info, _ := c.server(t.Context()); !info.atLeast(a.since) {

@@ -155,3 +155,21 @@ func TestWhatAnOldServerWouldDropIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUpdateKeepsTheResidencyOfAnOldServer(t *testing.T) {
+	options := frozen("1.5")
+	options.Faults.Unlocked = true
+	c := startCluster(t, options)
+	check(t, c.call(t.Context(), http.MethodPost, "/v2/apps", nil, document{
+		"id": "/db", "cmd": "true", "residency": document{"taskLostBehavior": "RELAUNCH_AFTER_TIMEOUT"},
+		"container": document{"type": "MESOS", "volumes": []document{PersistentVolume{Name: "d", Size: core.MiB}.native()}},
+	}, nil))
+	imported, _, err := c.lifecycle().Import(t.Context(), "db")
+	check(t, err)
+	edited := imported
+	edited.Shell, edited.Wait = "false", core.Some(false)
+	c.apply(t, &imported, core.Record{}, edited)
+	if held, _ := c.find(t.Context(), edited.ID()); held.residency["taskLostBehavior"] != "RELAUNCH_AFTER_TIMEOUT" {
+		t.Errorf("got %v", held.residency)
+	}
+}

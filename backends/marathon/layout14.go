@@ -34,6 +34,9 @@ func fromLayout14(definition document) (lost []string) {
 	if groups, _ := address["groups"].([]any); len(groups) > 0 {
 		lost = append(lost, "ipAddress.groups")
 	}
+	if name, _ := network["name"].(string); name == "" && network["mode"] == containerMode {
+		lost = append(lost, "an IP address for each task, on a network with no name")
+	}
 	if kind == "NONE" {
 		lost = append(lost, "the Docker network NONE")
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"terraform-provider-workload/backends/marathon/simulator"
 	"terraform-provider-workload/core"
 	"terraform-provider-workload/internal/clitest"
 )
@@ -104,6 +106,26 @@ func TestTheSimulatorAnswersAsTheRecordedServersDid(t *testing.T) {
 		check(t, err)
 		if diff := cmp.Diff(want.document, got.document); diff != "" {
 			t.Errorf("%s (-recorded +simulated):\n%s", name, diff)
+		}
+	}
+}
+
+func TestTheSimulatorReportsTasksAndWritesWithTheRecordedKeys(t *testing.T) {
+	recorded, c := appsIn(publicData(t, "responses/lb-apps-1.5.json"))["lb-apps-1-5-0"], startCluster(t, running("1.5", simulator.Faults{}))
+	w := web("nginx")
+	w.Health = nil
+	c.apply(t, nil, core.Record{}, w)
+	var list, written document
+	check(t, c.get(t.Context(), "/v2/apps", url.Values{"embed": {"apps.tasks"}}, &list))
+	check(t, c.call(t.Context(), http.MethodDelete, "/v2/apps/web", nil, nil, &written))
+	app := list.children("apps")[0]
+	delete(recorded, "cmd")
+	for _, pair := range [][2]document{
+		{recorded, app}, {recorded.children("tasks")[0], app.children("tasks")[0]},
+		{publicData(t, "responses/docs-deployments-result.json")["docs-deployments-result"], written},
+	} {
+		if diff := cmp.Diff(slices.Sorted(maps.Keys(pair[0])), slices.Sorted(maps.Keys(pair[1]))); diff != "" {
+			t.Errorf("(-recorded +simulated):\n%s", diff)
 		}
 	}
 }

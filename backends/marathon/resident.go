@@ -1,6 +1,7 @@
 package marathon
 
 import (
+	"cmp"
 	"slices"
 
 	"terraform-provider-workload/core"
@@ -11,15 +12,16 @@ func (s Settings) isResident() bool { return len(s.PersistentVolumes) > 0 }
 // holdsVolume reports whether Marathon allows the app no extra task.
 func (s Settings) holdsVolume() bool { return s.isResident() || len(s.ExternalVolumes) > 0 }
 
-// reviewChanges makes a replacement of what Marathon refuses to change on a resident app,
-// whose resources are reserved, and refuses it unless the loss of the volumes is allowed.
+// reviewChanges makes a replacement of what Marathon refuses to change on an app that is or becomes
+// resident, and refuses one that erases volumes unless that is allowed.
 func reviewChanges(from, to core.Workload, unknown core.Unknowns, changes core.Changes) (core.Changes, core.Problems) {
-	if !settingsOf(from).isResident() {
+	erases := settingsOf(from).isResident()
+	if !erases && !settingsOf(to).isResident() {
 		return changes, nil
 	}
 	reserved := []core.Field{core.FieldCPUs, core.FieldMemory, fieldDisk, fieldGPUs, fieldPersistent}
 	if unknown.Has("port.host", "port.publish", "marathon.port.host") || requiresPorts(from) != requiresPorts(to) || !slices.Equal(hostPorts(from), hostPorts(to)) {
-		reserved = append(reserved, core.FieldPort, fieldOwnPort, core.FieldNetwork)
+		reserved = append(reserved, core.FieldPort, fieldOwnPort, fieldServicePorts, core.FieldNetwork)
 	}
 	var problems core.Problems
 	changes = slices.Clone(changes)
@@ -27,7 +29,7 @@ func reviewChanges(from, to core.Workload, unknown core.Unknowns, changes core.C
 		if slices.Contains(reserved, change.Field) {
 			changes[i].Effect = core.Replace
 		}
-		if changes[i].Effect == core.Replace && !settingsOf(to).AllowVolumeLoss {
+		if changes[i].Effect == core.Replace && erases && !settingsOf(to).AllowVolumeLoss {
 			problems.Add(change.Field, "Marathon cannot change %s on an app with a persistent volume, and replacing the app erases the volume. "+
 				"Undo the edit, or save the data and set %s = true.", change.Field, fieldAllowVolumeLoss)
 		}
@@ -35,12 +37,17 @@ func reviewChanges(from, to core.Workload, unknown core.Unknowns, changes core.C
 	return changes, problems
 }
 
-// hostPorts lists the host ports that a task reserves, with 0 for one that Mesos picks.
+// hostPorts returns the host ports as Marathon compares them: as a set, with 0 for any that Mesos picks.
+// On the host network it compares service ports too, and each port has its own.
 func hostPorts(w core.Workload) (numbers []int) {
-	for _, port := range wantedPorts(w) {
-		if port.HostPort != nil {
-			numbers = append(numbers, *port.HostPort)
+	ports := wantedPorts(w)
+	for i, key := range portKeys(ports) {
+		if host := ports[i].HostPort; host != nil && w.SoleNetwork() == core.HostNetwork {
+			numbers = append(numbers, cmp.Or(*host, settingsOf(w).ServicePorts[key], -1-i))
+		} else if host != nil {
+			numbers = append(numbers, *host)
 		}
 	}
-	return numbers
+	slices.Sort(numbers)
+	return slices.Compact(numbers)
 }

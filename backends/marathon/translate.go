@@ -36,7 +36,7 @@ func write(held heldApp, w core.Workload, changes core.Changes) {
 	}
 	// Our own strategy is a fraction of the count, so it is worked out anew whenever tasks restart anyway.
 	_, ours := notedStrategy(held.app)
-	gainsVolume := changes.Has(fieldPersistent, fieldExternal) && settingsOf(w).holdsVolume() && held.UpgradeStrategy.MaximumOverCapacity > 0
+	gainsVolume := changes.Has(fieldExternal) && settingsOf(w).holdsVolume() && held.UpgradeStrategy.MaximumOverCapacity > 0
 	if changes.Has(core.FieldParallelism, core.FieldOrder, fieldUpgrade) || gainsVolume || ours && changes.Effect() >= core.Restart {
 		definition["upgradeStrategy"] = writeStrategy(labels, w, instances)
 	}

@@ -67,10 +67,14 @@ func TestEditsThatEraseAVolumeAreRefusedUnlessAllowed(t *testing.T) {
 	}{
 		"image":          {func(w *workload, _ *Settings) { w.Image = "redis:7" }, false},
 		"container port": {func(w *workload, _ *Settings) { w.Ports = []core.Port{{Container: core.OnePort(81)}} }, false},
-		"host ports":     {func(w *workload, _ *Settings) { w.Ports = nil }, true},
-		"name":           {func(w *workload, _ *Settings) { w.Name = "other" }, true},
-		"memory":         {func(w *workload, _ *Settings) { w.Resources.Memory = core.GiB }, true},
-		"volume":         {func(_ *workload, s *Settings) { s.PersistentVolumes = nil }, true},
+		"another picked port": {func(w *workload, _ *Settings) {
+			w.Ports = append([]core.Port{{Container: core.OnePort(81)}}, httpPort...)
+		}, false},
+		"host network": {func(w *workload, s *Settings) { onHost(w); w.Ports, s.Ports = nil, []Port{{}} }, true},
+		"host ports":   {func(w *workload, _ *Settings) { w.Ports = nil }, true},
+		"name":         {func(w *workload, _ *Settings) { w.Name = "other" }, true},
+		"memory":       {func(w *workload, _ *Settings) { w.Resources.Memory = core.GiB }, true},
+		"volume":       {func(_ *workload, s *Settings) { s.PersistentVolumes = nil }, true},
 	} {
 		for _, allowed := range []bool{false, true} {
 			w := resident(func(w *workload, s *Settings) { c.edit(w, s); s.AllowVolumeLoss = allowed })
@@ -79,5 +83,15 @@ func TestEditsThatEraseAVolumeAreRefusedUnlessAllowed(t *testing.T) {
 				t.Errorf("%s, allowed=%t: planned %v, and refused %v", name, allowed, changes, refusals)
 			}
 		}
+	}
+}
+
+func TestAFirstPersistentVolumeReplacesTheAppWithoutConsent(t *testing.T) {
+	a, prior := Abilities(), workload{Name: "db", Image: "redis"}
+	w := prior
+	w.Settings = &Settings{PersistentVolumes: []PersistentVolume{{Name: "d", Size: core.MiB}}}
+	changes := a.Plan(prior, core.Record{}, w, nil)
+	if refusals := a.Refusals(prior, w, nil, changes); changes.Effect() != core.Replace || len(refusals) > 0 {
+		t.Errorf("planned %v, and refused %v", changes, refusals)
 	}
 }

@@ -72,7 +72,7 @@ func readVolumes(volumes []volume, w *core.Workload, s *Settings) {
 // writeVolumes puts a volume before any that is mounted from it or inside it.
 func writeVolumes(container document, w core.Workload) {
 	s := settingsOf(w)
-	// Marathon refuses any difference in the persistent volumes that an app has, even in their spelling.
+	// Marathon refuses any difference in the persistent volumes that an app has.
 	volumes := slices.DeleteFunc(container.children("volumes"), func(v document) bool { return v["persistent"] == nil })
 	if len(volumes) == 0 {
 		volumes = each(s.PersistentVolumes, PersistentVolume.native)

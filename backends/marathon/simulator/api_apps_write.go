@@ -21,6 +21,7 @@ func (c *cluster) postApp(r request) (response, error) {
 	if err != nil {
 		return response{}, err
 	}
+	spec.fillResidency(c.release)
 	// Marathon builds this answer before it assigns service ports and versionInfo.
 	view := appView{appVersion: appVersion{appSpec: spec, Version: d.version}, Deployments: []deploymentRef{{d.id}}}
 	return response{status: http.StatusCreated, body: view, deploymentID: d.id}, nil

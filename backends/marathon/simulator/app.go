@@ -70,8 +70,8 @@ type resourceLimits struct {
 }
 
 type residency struct {
-	RelaunchEscalationTimeoutSeconds int    `json:"relaunchEscalationTimeoutSeconds"`
-	TaskLostBehavior                 string `json:"taskLostBehavior"`
+	RelaunchEscalationTimeoutSeconds int    `json:"relaunchEscalationTimeoutSeconds" default:"3600"`
+	TaskLostBehavior                 string `json:"taskLostBehavior" default:"WAIT_FOREVER"`
 }
 
 type secret struct {

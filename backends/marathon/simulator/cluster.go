@@ -121,11 +121,12 @@ func (a *app) version(wanted string) (*appVersion, error) {
 
 // save creates or changes an app to match spec.
 func (c *cluster) save(spec appSpec, force bool) (*deployment, error) {
-	if err := c.validate(&spec); err != nil {
-		return nil, err
-	}
+	spec.fillResidency(c.release)
 	spec, err := c.assignServicePorts(spec)
 	if err != nil {
+		return nil, err
+	}
+	if err := c.validate(&spec); err != nil {
 		return nil, err
 	}
 	d := c.newDeployment(spec.ID)

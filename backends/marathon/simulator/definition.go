@@ -147,9 +147,15 @@ func (a *appSpec) fillVolumeDefaults() {
 	}
 	a.UpgradeStrategy = cmp.Or(a.UpgradeStrategy, &upgrade)
 	a.UnreachableStrategy = cmp.Or(a.UnreachableStrategy, &unreachableStrategy{disabled: a.isResident()})
-	a.Residency = nil
+}
+
+// fillResidency keeps what was sent only before 1.6. Later releases compute it.
+func (a *appSpec) fillResidency(r release) {
+	if r >= 6 || !a.isResident() {
+		a.Residency = nil
+	}
 	if a.isResident() {
-		a.Residency = &residency{RelaunchEscalationTimeoutSeconds: 3600, TaskLostBehavior: "WAIT_FOREVER"}
+		a.Residency = cmp.Or(a.Residency, &residency{RelaunchEscalationTimeoutSeconds: 3600, TaskLostBehavior: "WAIT_FOREVER"})
 	}
 }
 

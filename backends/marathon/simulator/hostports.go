@@ -31,6 +31,19 @@ func (a *appSpec) hostPortRequests() []hostPortRequest {
 	return requests
 }
 
+// hostPortSet is what a resident app may not change. A port definition counts by its number, even where that is only a service port.
+func (a *appSpec) hostPortSet() (ports []int) {
+	for _, definition := range a.PortDefinitions {
+		ports = append(ports, definition.Port)
+	}
+	for _, mapping := range a.portMappings() {
+		if mapping.HostPort != nil {
+			ports = append(ports, *mapping.HostPort)
+		}
+	}
+	return asSet(ports)
+}
+
 // hostPorts are the loopback sockets of one task, held from staging on.
 type hostPorts struct {
 	numbers []int

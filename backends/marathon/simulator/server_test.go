@@ -94,7 +94,13 @@ func TestWritesCountsEveryAttempt(t *testing.T) {
 }
 
 func TestIndependentClient(t *testing.T) {
-	m := startWith(t, simulator.Options{Username: "ada", Password: "right", Tick: fastTick})
+	for _, version := range simulator.Versions() {
+		t.Run(version, func(t *testing.T) { createListScaleAndDelete(t, version) })
+	}
+}
+
+func createListScaleAndDelete(t *testing.T, version string) {
+	m := startWith(t, simulator.Options{Version: version, Username: "ada", Password: "right", Tick: fastTick})
 	connect := func(password string) gomarathon.Marathon {
 		config := gomarathon.NewDefaultConfig()
 		config.URL, config.HTTPBasicAuthUser, config.HTTPBasicPassword = m.url, "ada", password

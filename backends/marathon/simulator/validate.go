@@ -26,7 +26,7 @@ func (c *cluster) validate(a *appSpec) error {
 	if c.release >= 9 {
 		v.checkRoles(a, current)
 	}
-	if current != nil && current.isResident() {
+	if current != nil && (current.isResident() || a.isResident()) {
 		v.checkResidentUpdate(&current.appSpec, a)
 	}
 	for _, other := range c.sortedApps() {
@@ -128,7 +128,7 @@ func (v *violations) checkResidentUpdate(from, to *appSpec) {
 		"/", "Persistent volumes can not be changed!")
 	v.addIf(from.resources() != to.resources(),
 		"/", "Services with persistent volumes configured may not change resource requirements."+advice)
-	v.addIf(from.RequirePorts != to.RequirePorts || !slices.Equal(from.hostPortRequests(), to.hostPortRequests()),
+	v.addIf(from.RequirePorts != to.RequirePorts || !slices.Equal(from.hostPortSet(), to.hostPortSet()),
 		"/", "Services with persistent volumes configured may not change host ports."+advice)
 }
 
