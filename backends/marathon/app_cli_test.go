@@ -112,3 +112,39 @@ func TestTheExampleAppliesAndPlansEmpty(t *testing.T) {
 	folder.Apply()
 	folder.ExpectEmptyPlan()
 }
+
+func TestTheMarathonBlockMayBeUnknownAtPlan(t *testing.T) {
+	t.Parallel()
+	folder := startCluster(t, simulator.Options{}).folder(t, clitest.Terraform)
+	folder.Write(`
+resource "terraform_data" "later" { input = { ports = ["a", "b"], secret = "s", share = 0 } }
+locals { later = terraform_data.later.output }
+resource "workload_marathon_app" "web" {
+  name  = "web"
+  shell = "sleep 600"
+  rollout { min_healthy_time = "0s" }
+  marathon {
+    secrets          = { (local.later.secret) = "path" }
+    env_from_secrets = { A = "s" }
+    service_ports    = { a = 10500 }
+    dynamic "port" {
+      for_each = local.later.ports
+      content { name = port.value }
+    }
+    readiness_check { port = "b" }
+    health_check {
+      protocol   = "TCP"
+      port_index = 1
+    }
+    upgrade {
+      minimum_health_capacity = 1
+      maximum_over_capacity   = local.later.share
+    }
+  }
+}`)
+	folder.Apply()
+	folder.ExpectEmptyPlan()
+	if endpoints := folder.State("workload_marathon_app.web").Endpoints; len(endpoints["a"]) != 1 || len(endpoints["b"]) != 1 {
+		t.Errorf("got %v", endpoints)
+	}
+}

@@ -173,3 +173,17 @@ func TestAnUpdateKeepsTheResidencyOfAnOldServer(t *testing.T) {
 		t.Errorf("got %v", held.residency)
 	}
 }
+
+func TestNothingOfTheOldDefinitionSurvivesItsRemoval(t *testing.T) {
+	t.Parallel()
+	onEachVersion(t, func(t *testing.T, version string) {
+		c, contained := startCluster(t, running(version, simulator.Faults{})), web("nginx")
+		contained.Command = []string{"serve"}
+		c.apply(t, nil, core.Record{}, contained)
+		bare := workload{Name: "web", Shell: "sleep 600", Rollout: contained.Rollout}
+		c.apply(t, &contained, core.Record{}, bare)
+		if got := c.stored(t, bare.ID()); regexp.MustCompile(`"container"|"serve"|MESOS_HTTP|bridge`).MatchString(got) {
+			t.Errorf("got %s", got)
+		}
+	})
+}
