@@ -27,7 +27,7 @@ func (o *Observed) seenFiles(want Workload) (files []File) {
 
 // keepsImportedFiles is true until a configuration sets secret files of its own.
 func (o *Observed) keepsImportedFiles(want Workload) bool {
-	return !slices.ContainsFunc(want.Files, File.isSecret) && !slices.ContainsFunc(o.last.Files, File.isSecret)
+	return !slices.ContainsFunc(want.Files, File.isSecret) && !slices.ContainsFunc(o.last.Files, File.isSecret) && !o.record.TriedSecretFiles
 }
 
 // driftedFiles rewrites the written blocks to say what is held.

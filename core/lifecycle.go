@@ -53,6 +53,10 @@ type Record struct {
 	Completed bool `json:"completed,omitempty"`
 	// Exclusive is Observed.Exclusive, which a plan needs for the default order.
 	Exclusive bool `json:"exclusive,omitempty"`
+	// TriedSecretEnv and TriedSecretFiles are set while an unsettled update may have left
+	// secrets that no state holds, which would otherwise be taken for imported ones.
+	TriedSecretEnv   bool `json:"tried_secret_env,omitempty"`
+	TriedSecretFiles bool `json:"tried_secret_files,omitempty"`
 	// WriteOnlyEnv names the variables of secret_env_wo.
 	WriteOnlyEnv []string `json:"write_only_env,omitempty"`
 }

@@ -97,12 +97,14 @@ func (w Workload) AliasesOn(network Network) []string {
 }
 
 func (a *Abilities) withoutImpliedAlias(w Workload) []Network {
-	if a.NamespaceSeparator == "" || w.Namespace == "" {
+	if a.NamespaceSeparator == "" {
 		return w.Networks
 	}
 	networks := slices.Clone(w.Networks)
 	for i := range networks {
-		networks[i].Aliases = slices.DeleteFunc(slices.Clone(networks[i].Aliases), func(alias string) bool { return alias == w.Name })
+		networks[i].Aliases = slices.DeleteFunc(slices.Clone(networks[i].Aliases), func(alias string) bool {
+			return alias == w.Name || alias == w.ID().Joined(a.NamespaceSeparator)
+		})
 	}
 	return networks
 }

@@ -106,6 +106,9 @@ func (a *Abilities) seenBy(o *Observed, want Workload) Workload {
 	w, inherited, want := a.editable(o.Workload), a.editable(o.Inherited), a.editable(want)
 	w.Name, w.Namespace = want.Name, want.Namespace
 	w.Triggers, w.Files, w.Networks = want.Triggers, o.seenFiles(want), o.seenNetworks(want)
+	if w.Mode.IsJob() && o.Completed && o.last.Name != "" && !o.record.Unsettled {
+		w.Files = o.last.Files // What a job did to its files is no reason to run it again.
+	}
 	a.seeSecrets(&w, o, want)
 	if inherited.Image != "" && want.Image == want.Image.Unpinned() {
 		w.Image = w.Image.Unpinned()

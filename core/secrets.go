@@ -90,7 +90,7 @@ func (a *Abilities) unseenSecrets(o *Observed, want Workload) map[string]string 
 		// An ephemeral value may differ on every run, so only a new version sends it.
 		maps.DeleteFunc(held, func(name, _ string) bool { return !slices.Contains(o.record.WriteOnlyEnv, name) })
 		return withoutKeys(held, want.SecretEnv)
-	case len(want.SecretEnv) == 0 && len(o.last.SecretEnv) == 0:
+	case len(want.SecretEnv) == 0 && len(o.last.SecretEnv) == 0 && !o.record.TriedSecretEnv:
 		return held // They came with an import, and stay until the configuration sets its own.
 	}
 	return nil

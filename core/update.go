@@ -94,6 +94,8 @@ func (l Lifecycle) update(ctx context.Context, prior Workload, record Record, wr
 	if watch.job = w.Mode.IsJob(); err == nil && w.Wait.Value {
 		err = watch.await(ctx, deployment)
 	}
+	record.TriedSecretEnv = record.TriedSecretEnv || len(written.SecretEnv) > 0 || written.SecretEnvVersion != ""
+	record.TriedSecretFiles = record.TriedSecretFiles || slices.ContainsFunc(written.Files, File.isSecret)
 	if err == nil {
 		return l.keep(ctx, w, deployment, record, next)
 	}
@@ -138,7 +140,7 @@ func (a *Abilities) changesToWrite(live *Observed, written, w Workload, planned 
 func unsettled(before, after Record) Outcome {
 	names := slices.Concat(before.WriteOnlyEnv, after.WriteOnlyEnv)
 	slices.Sort(names)
-	return Outcome{Record: Record{Unsettled: true, WriteOnlyEnv: slices.Compact(names)}}
+	return Outcome{Record: Record{Unsettled: true, TriedSecretEnv: before.TriedSecretEnv, TriedSecretFiles: before.TriedSecretFiles, WriteOnlyEnv: slices.Compact(names)}}
 }
 
 func (l Lifecycle) keep(ctx context.Context, w Workload, deployment Deployment, before, after Record) (Outcome, error) {

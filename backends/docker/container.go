@@ -57,7 +57,7 @@ func (c Containers) Read(ctx context.Context, id core.ID) (*core.Observed, error
 	if err != nil {
 		return nil, err
 	}
-	if err := c.nameShared(ctx, held.HostConfig); err != nil {
+	if err := cmp.Or(c.nameShared(ctx, held.HostConfig), c.identifyNetworks(ctx, held)); err != nil {
 		return nil, err
 	}
 	observed := observeContainer(held, c.Host)
@@ -109,6 +109,9 @@ func (c Containers) Namespaces(ctx context.Context, name string) ([]string, erro
 
 // Create implements core.Backend.
 func (c Containers) Create(ctx context.Context, w core.Workload) (core.Deployment, error) {
+	if err := c.checkVolumes(ctx, w.Mounts); err != nil {
+		return nil, err
+	}
 	id, err := c.create(ctx, w.ID().Joined(separator), w, containerSpec{}.with(w, core.Everything()))
 	if id == "" {
 		return nil, err
@@ -179,8 +182,5 @@ func (c Containers) Delete(ctx context.Context, w core.Workload) error {
 	if err != nil {
 		return err
 	}
-	if err := c.remove(ctx, held.ID); err != nil || !dockerBlock(w).RemoveVolumes {
-		return err
-	}
-	return c.removeAnonymousVolumes(ctx, held, w)
+	return c.discard(ctx, held, w)
 }

@@ -79,6 +79,8 @@ func checkContainer(w core.Workload, unknown core.Unknowns) core.Problems {
 	return problems
 }
 
+var enginePaths = []core.Path{"/etc/resolv.conf", "/etc/hosts", "/etc/hostname", "/dev", "/proc", "/sys"}
+
 // checkUploads refuses a file where the engine cannot write, or writes what the container never sees.
 func checkUploads(w core.Workload, problems *core.Problems) {
 	mounts := slices.Clone(w.Mounts)
@@ -86,6 +88,9 @@ func checkUploads(w core.Workload, problems *core.Problems) {
 		mounts = append(mounts, core.Mount{Type: core.TmpfsMount, Target: core.Path(target)})
 	}
 	for i, file := range w.Files {
+		if slices.ContainsFunc(enginePaths, func(own core.Path) bool { return own.Contains(file.Path) }) {
+			problems.AddAt("file.path", i, "Docker provides %s itself at each start. Use dns, hosts, hostname or docker.sysctls, or mount a file of the host there.", file.Path)
+		}
 		innermost := core.Mount{ReadOnly: w.Security.ReadOnly}
 		for _, m := range mounts {
 			if m.Target.Contains(file.Path) && len(m.Target) > len(innermost.Target) {

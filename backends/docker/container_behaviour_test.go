@@ -100,14 +100,99 @@ func TestFilesDriftAndSourcesAreWatched(t *testing.T) {
 
 func TestAFailedSwapPutsBackAFileInAVolume(t *testing.T) {
 	f := newContainer(t)
-	file := func(content string) string {
-		return fmt.Sprintf("file {\npath = \"/data/conf\"\ncontent = %q\n}", content)
-	}
-	f.configure(f.image("data:1"), file("good"))
+	file := func(path string) string { return fmt.Sprintf("file {\npath = %q\ncontent = \"bad\"\n}", path) }
+	f.configure(f.image("data:1"))
 	f.Apply()
-	f.configure(f.image("data:1"), file("bad"), `shell = "exit 1"`)
+	f.inside("echo precious >/data/conf; chown 5 /data/conf; chmod 600 /data/conf")
+	f.configure(f.image("data:1"), file("/data/conf"), file("/data/new"), `shell = "exit 1"`)
+	f.expectMentions(f.ApplyFails(), "cannot delete what was written to its mounts: /data/new")
+	f.expect("the file", f.inside("stat -c '%u %a' /data/conf; cat /data/conf"), "5 600\nprecious")
+}
+
+func TestSecretsOfAFailedUpdateGoWithIt(t *testing.T) {
+	f := newContainer(t)
+	const stays = "rollout { rollback = false }"
+	f.configure(f.image("web:1"), stays)
+	f.Apply()
+	f.configure(f.image("web:1"), stays, `shell = "exit 1"`, `secret_env = { PW = "hush-env" }`, "file {\npath = \"/pw\"\nsecret_content = \"hush-file\"\n}")
 	f.ApplyFails()
-	f.expect("the file", f.inside("cat /data/conf"), "good")
+	f.configure(f.image("web:1"), stays)
+	f.Apply()
+	f.ExpectEmptyPlan()
+	f.expect("secrets", f.inside("echo $PW; cat /pw 2>/dev/null; true"), "")
+}
+
+func TestALimitThatKillsTheContainerIsTakenBack(t *testing.T) {
+	f := newContainer(t)
+	// It asks for 32 MiB at each start.
+	const hungry = `shell = "dd if=/dev/zero of=/dev/null bs=32M count=1 && exec sleep 600"`
+	f.configure(f.image("web:1"), hungry, "replicas = 0")
+	f.Apply()
+	f.configure(f.image("web:1"), hungry, `resources { memory = "8m" }`, `docker { memory_swap = "8m" }`)
+	f.expectMentions(f.ApplyFails(), "The previous version was restored")
+	f.expect("after the undo", f.inspect("{{.HostConfig.Memory}}"), f.docker("info", "--format", "{{.MemTotal}}"))
+}
+
+func TestAContainerSurvivesWhatHappensToItsNetwork(t *testing.T) {
+	f := newContainer(t)
+	network := f.network("-net")
+	join := func(name string) string { return fmt.Sprintf("network {\nname = %q\naliases = [\"db\"]\n}", name) }
+	// It is healthy only if it answers to its name, which during a swap the old container still has.
+	check := fmt.Sprintf("health {\ncommand = [\"wget\", \"-qO-\", \"http://%s\"]\ninterval = \"500ms\"\n}\nrollout { order = \"stop-first\" }", f.name)
+	f.configure(f.image("web:1"), join(f.docker("network", "inspect", "--format", "{{.ID}}", network)), check, "replicas = 0")
+	f.Apply()
+	f.ExpectEmptyPlan()
+
+	f.configure(f.image("web:2"), join(network), check)
+	f.Apply()
+	f.ExpectEmptyPlan()
+
+	f.docker("stop", f.name)
+	f.docker("network", "rm", network)
+	f.docker("network", "create", network)
+	f.Apply()
+	f.expect("the page by its alias", f.inside("wget -qO- http://db"), "web 2")
+}
+
+func TestMountsOfOtherToolsImportAndChange(t *testing.T) {
+	f := newContainer(t)
+	lender, volume := f.name+"-lender", f.name+"-options"
+	f.docker("create", "--name", lender, f.image("data:1"))
+	f.docker("create", "--name", f.name, "--volumes-from", lender, "-p", "0.0.0.0::80", "-p", "[::]::80", "--gpus", "driver=cdi,device=vendor.test/gpu=0",
+		"--mount", "type=bind,source=/tmp,target=/host,bind-nonrecursive=true",
+		"--mount", "source="+volume+",target=/v,volume-driver=local,volume-opt=type=tmpfs,volume-opt=device=tmpfs,volume-opt=o=size=1m", f.image("data:1"))
+	f.Write(fmt.Sprintf("import {\nto = %s\nid = %q\n}", f.address(), f.name))
+	f.PlanImport().Apply()
+	f.ExpectEmptyPlan()
+	edit := func(old, replacement string) {
+		f.WriteFile(clitest.GeneratedFile, strings.Replace(f.ReadFile(clitest.GeneratedFile), old, replacement, 1))
+	}
+
+	edit("size=1m", "size=2m")
+	f.expectMentions(f.ApplyFails(), "other driver_options")
+	edit("size=2m", "size=1m")
+	edit(`"/v"`, `"/w"`)
+	edit(`["`+lender+`"]`, "[]")
+	f.Apply()
+	f.expect("the bind", f.inspect(`{{range .HostConfig.Mounts}}{{with .BindOptions}}{{.NonRecursive}}{{end}}{{end}}`), "true")
+	if lent := f.docker("inspect", "--format", "{{(index .Mounts 0).Name}}", lender); strings.Contains(f.inspect("{{.Mounts}}"), lent) {
+		t.Error("the other container's volume is still mounted")
+	}
+	f.docker("rm", "--volumes", f.name, lender)
+	f.docker("volume", "rm", volume)
+}
+
+func TestAPortListensOnBothFamiliesUnlessToldOtherwise(t *testing.T) {
+	f := newContainer(t)
+	f.configure(f.image("web:1"), "port { container = 80 }",
+		"port {\ncontainer = 81\nhost_ip = \"::\"\n}", "port {\ncontainer = 81\nhost_ip = \"0.0.0.0\"\n}")
+	f.Apply()
+	f.ExpectEmptyPlan()
+	for _, port := range []string{"80", "81"} {
+		addresses := f.docker("port", f.name, port)
+		f.expectMentions(addresses, "0.0.0.0")
+		f.expectMentions(addresses, "::")
+	}
 }
 
 func TestContainerSecretsStaySecret(t *testing.T) {
@@ -181,7 +266,7 @@ func TestAJobRunsOnceForEachTrigger(t *testing.T) {
 		t.Helper()
 		f.expect("runs", f.docker("run", "--rm", "-v", volume+":/runs", f.image("web:1"), "grep", "-c", "run", "/runs/log"), want)
 	}
-	job("sleep 1", "a")
+	job("sleep 1; rm /seed", "a", "file {\npath = \"/seed\"\ncontent = \"used up\"\n}")
 	f.Apply()
 	f.expect("the job", f.inspect("{{.State.Status}} {{.State.ExitCode}}"), "exited 0")
 	f.ExpectEmptyPlan()

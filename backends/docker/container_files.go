@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -70,19 +71,57 @@ func (c Containers) files(ctx context.Context, held container.InspectResponse) (
 	var notes []notedFile
 	_ = json.Unmarshal([]byte(held.Config.Labels[filesLabel]), &notes) // No note, or a damaged one, names nothing.
 	for _, note := range notes {
-		data, err := c.download(ctx, held.ID, note.Path)
+		file, err := c.download(ctx, held.ID, note.Path)
 		if err != nil {
-			return nil, fmt.Errorf("cannot read its file %s: %w", note.Path, c.Classify(err))
+			return nil, err
 		}
-		if data != nil {
-			files = append(files, core.File{Path: note.Path, Permissions: core.Some(note.Permissions), UID: note.UID, GID: note.GID, Secret: note.Secret, Data: data})
+		if file != nil {
+			files = append(files, core.File{Path: note.Path, Permissions: core.Some(note.Permissions), UID: note.UID, GID: note.GID, Secret: note.Secret, Data: file.Data})
 		}
 	}
 	return files, nil
 }
 
+// overwritten is what a container's mounts hold at the paths that files are about to be written to.
+type overwritten struct {
+	files  []core.File
+	absent []string
+}
+
+// backUp saves what a swap's files overwrite in mounts, which outlive the new container.
+func (c Containers) backUp(ctx context.Context, id string, files []core.File) (saved overwritten, err error) {
+	if len(files) == 0 {
+		return saved, nil
+	}
+	held, err := c.inspect(ctx, id)
+	if err != nil {
+		return saved, err
+	}
+	for _, file := range files {
+		if !slices.ContainsFunc(held.Mounts, func(m container.MountPoint) bool { return core.Path(m.Destination).Contains(file.Path) }) {
+			continue
+		}
+		switch present, err := c.download(ctx, id, file.Path); {
+		case err != nil:
+			return saved, err
+		case present == nil:
+			saved.absent = append(saved.absent, string(file.Path))
+		case core.Size(len(present.Data)) > maxContainerFile:
+			return saved, fmt.Errorf("its mount holds a file at %s that is too large to put back if the update fails. Move it, or choose another path", file.Path)
+		default:
+			saved.files = append(saved.files, *present)
+		}
+	}
+	return saved, nil
+}
+
 // download returns nil if no regular file is there.
-func (c Containers) download(ctx context.Context, id string, path core.Path) ([]byte, error) {
+func (c Containers) download(ctx context.Context, id string, path core.Path) (_ *core.File, err error) {
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("cannot read its file %s: %w", path, c.Classify(err))
+		}
+	}()
 	stream, stat, err := c.API.CopyFromContainer(ctx, id, string(path))
 	if errdefs.IsNotFound(err) {
 		return nil, nil
@@ -94,9 +133,11 @@ func (c Containers) download(ctx context.Context, id string, path core.Path) ([]
 		return nil, nil
 	}
 	archive := tar.NewReader(stream)
-	if _, err := archive.Next(); err != nil {
+	header, err := archive.Next()
+	if err != nil {
 		return nil, err
 	}
 	// One byte past the limit is enough to differ from anything that was written.
-	return io.ReadAll(io.LimitReader(archive, int64(maxContainerFile)+1))
+	data, err := io.ReadAll(io.LimitReader(archive, int64(maxContainerFile)+1))
+	return &core.File{Path: path, Permissions: core.Some(core.Permissions(header.Mode & 0o7777)), UID: header.Uid, GID: header.Gid, Data: data}, err
 }

@@ -130,6 +130,7 @@ func TestBadContainerInputFailsBeforeAnythingIsTouched(t *testing.T) {
 		"file {\npath = \"/a\"\nsource = \"missing.conf\"\n}":                      "missing.conf",
 		"file {\npath = \"/a\"\ncontent = \"a\"\nsource = \"main.tf\"\n}":          "exactly one of",
 		"file {\npath = \"/a\"\ncontent = \"a\"\n}\nsecurity { read_only = true }": "read-only root",
+		"file {\npath = \"/etc/resolv.conf\"\ncontent = \"a\"\n}":                  "Docker provides",
 		`secret_env_wo = { A = "b" }`:                                              "secret_env_wo_version",
 		`hosts = { db = "db.example.com" }`:                                        "not an IP address",
 		"health {\ncommand = [\"true\"]\nstart_interval = \"1s\"\n}":               "health.start_interval",

@@ -1,13 +1,17 @@
 package docker
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/containerd/errdefs"
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/mount"
 
@@ -67,8 +71,9 @@ func carriedMounts(mounts []core.Mount) []core.Mount {
 
 // setMounts keeps the anonymous volumes and the mounts outside the model, except where a wanted mount takes the place.
 func (s *containerSpec) setMounts(wanted []core.Mount) {
+	before := s.host.Mounts
 	s.host.Binds = nil
-	s.host.Mounts = slices.DeleteFunc(slices.Clone(s.host.Mounts), func(held mount.Mount) bool {
+	s.host.Mounts = slices.DeleteFunc(slices.Clone(before), func(held mount.Mount) bool {
 		covered := slices.ContainsFunc(wanted, func(m core.Mount) bool { return string(m.Target) == path.Clean(held.Target) })
 		return covered || isModelled(held) && !anonymousName.MatchString(held.Source)
 	})
@@ -76,38 +81,37 @@ func (s *containerSpec) setMounts(wanted []core.Mount) {
 		if m.Relabel != "" {
 			s.host.Binds = append(s.host.Binds, toBind(m))
 		} else {
-			s.host.Mounts = append(s.host.Mounts, toMounts(wanted[i:i+1])...)
+			s.host.Mounts = append(s.host.Mounts, toMounts(wanted[i:i+1], before)...)
 		}
 	}
 }
 
 // anonymousVolumes leaves out those that belong to another container and came through volumes_from.
-func anonymousVolumes(held container.InspectResponse) []container.MountPoint {
-	return slices.DeleteFunc(slices.Clone(held.Mounts), func(point container.MountPoint) bool {
-		at := func(target string) bool { return path.Clean(target) == point.Destination }
-		own := slices.ContainsFunc(held.HostConfig.Mounts, func(m mount.Mount) bool { return at(m.Target) }) ||
-			slices.ContainsFunc(held.HostConfig.Binds, func(bind string) bool { m, _ := fromBind(bind); return at(bind) || at(string(m.Target)) })
-		return point.Type != mount.TypeVolume || !anonymousName.MatchString(point.Name) || !own && len(held.HostConfig.VolumesFrom) > 0 && !declares(held.Config, point.Destination)
-	})
-}
-
-func declares(config *container.Config, target string) bool {
-	for declared := range config.Volumes {
-		if path.Clean(declared) == target {
-			return true
+func (c Containers) anonymousVolumes(ctx context.Context, held container.InspectResponse) ([]container.MountPoint, error) {
+	borrowed := map[string]bool{}
+	for _, from := range held.HostConfig.VolumesFrom {
+		name, _, _ := strings.Cut(from, ":")
+		lender, err := c.inspect(ctx, name)
+		if err != nil && !errors.Is(err, core.ErrNotFound) {
+			return nil, err
+		}
+		for _, point := range lender.Mounts {
+			borrowed[point.Name] = true
 		}
 	}
-	return false
+	return slices.DeleteFunc(slices.Clone(held.Mounts), func(point container.MountPoint) bool {
+		return point.Type != mount.TypeVolume || !anonymousName.MatchString(point.Name) || borrowed[point.Name]
+	}), nil
 }
 
 // keepAnonymousVolumes names each one, so that the next container gets its data instead of an empty volume.
-func (s *containerSpec) keepAnonymousVolumes(held container.InspectResponse) {
+func (s *containerSpec) keepAnonymousVolumes(volumes []container.MountPoint) {
 	s.host.Mounts, s.host.Binds = slices.Clone(s.host.Mounts), slices.Clone(s.host.Binds)
-	for _, point := range anonymousVolumes(held) {
+	for _, point := range volumes {
 		s.host.Binds = slices.DeleteFunc(s.host.Binds, func(bind string) bool {
 			return path.Clean(bind) == point.Destination || strings.HasPrefix(bind, point.Name+":")
 		})
-		if i := slices.IndexFunc(s.host.Mounts, func(m mount.Mount) bool { return path.Clean(m.Target) == point.Destination }); i >= 0 {
+		if i := mountAt(s.host.Mounts, point.Destination); i >= 0 {
 			s.host.Mounts[i].Source = point.Name
 		} else {
 			s.host.Mounts = append(s.host.Mounts, mount.Mount{Type: mount.TypeVolume, Source: point.Name, Target: point.Destination, ReadOnly: !point.RW})
@@ -115,12 +119,36 @@ func (s *containerSpec) keepAnonymousVolumes(held container.InspectResponse) {
 	}
 }
 
-// removeAnonymousVolumes goes by name, as the engine would spare those that a swap has handed on.
-func (c Containers) removeAnonymousVolumes(ctx context.Context, removed container.InspectResponse, w core.Workload) (err error) {
-	for _, point := range anonymousVolumes(removed) {
+// discard removes a container for good, and its anonymous volumes if w asks for that.
+// Those go by name, as the engine would spare the ones that a swap has handed on.
+func (c Containers) discard(ctx context.Context, held container.InspectResponse, w core.Workload) error {
+	if err := c.remove(ctx, held.ID); err != nil || !dockerBlock(w).RemoveVolumes {
+		return err
+	}
+	volumes, err := c.anonymousVolumes(ctx, held)
+	for _, point := range volumes {
 		if !slices.ContainsFunc(w.Mounts, func(m core.Mount) bool { return m.Source == point.Name }) {
 			err = errors.Join(err, c.Classify(c.API.VolumeRemove(ctx, point.Name, false)))
 		}
 	}
 	return err
+}
+
+// checkVolumes refuses a driver or options that the engine would ignore, because the volume exists with others.
+func (c Containers) checkVolumes(ctx context.Context, mounts []core.Mount) error {
+	for _, m := range mounts {
+		if m.Driver == "" && len(m.DriverOptions) == 0 {
+			continue
+		}
+		held, err := c.API.VolumeInspect(ctx, m.Source)
+		if errdefs.IsNotFound(err) {
+			continue
+		} else if err != nil {
+			return c.Classify(err)
+		}
+		if !maps.Equal(held.Options, m.DriverOptions) || strings.TrimSuffix(held.Driver, ":latest") != cmp.Or(strings.TrimSuffix(m.Driver, ":latest"), "local") {
+			return fmt.Errorf("the volume %s exists with another driver or other driver_options, which Docker cannot change. Give the mount a new source, or remove the volume", m.Source)
+		}
+	}
+	return nil
 }

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
+	"github.com/containerd/errdefs"
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/network"
 	"github.com/docker/docker/api/types/versions"
@@ -142,12 +144,14 @@ func joinedNetworks(held container.InspectResponse) (networks []core.Network) {
 		settings := core.ValueOf(endpoint)
 		addresses := core.ValueOf(settings.IPAMConfig)
 		joined := core.Network{
-			Name: name, Aliases: settings.Aliases, Priority: settings.GwPriority, DriverOptions: settings.DriverOpts, MACAddress: macs[name],
+			Name: name, Priority: settings.GwPriority, DriverOptions: settings.DriverOpts, MACAddress: macs[name],
 			IPv4Address: core.IP(addresses.IPv4Address), IPv6Address: core.IP(addresses.IPv6Address), LinkLocalIPs: core.Convert[core.IP](addresses.LinkLocalIPs),
 		}
-		// Before API 1.45 the engine appends the short ID and, from version 23, the host name.
-		if own := slices.Index(joined.Aliases, shortID(held.ID)); own >= 0 {
-			joined.Aliases = joined.Aliases[:own]
+		joined.Aliases = givenAliases(settings.Aliases, held)
+		for reference, mac := range macs {
+			if objectID.MatchString(reference) && strings.HasPrefix(settings.NetworkID, reference) {
+				joined.MACAddress = mac
+			}
 		}
 		if mac := held.Config.MacAddress; mac != "" && macs == nil && (name == mode.NetworkName() || len(held.NetworkSettings.Networks) == 1) { //nolint:staticcheck // As above.
 			joined.MACAddress = core.MAC(mac)
@@ -155,6 +159,51 @@ func joinedNetworks(held container.InspectResponse) (networks []core.Network) {
 		networks = append(networks, joined)
 	}
 	return networks
+}
+
+// givenAliases leaves out the name that a swap adds, and what the engine appends
+// before API 1.45: the short ID and then, from version 23, the host name.
+func givenAliases(aliases []string, held container.InspectResponse) []string {
+	if last := len(aliases) - 1; last > 0 && aliases[last] == held.Config.Hostname && aliases[last-1] == shortID(held.ID) {
+		aliases = aliases[:last]
+	}
+	return slices.DeleteFunc(slices.Clone(aliases), func(alias string) bool { return alias == shortID(held.ID) || alias == nameOf(held) })
+}
+
+// answerTo lets the new container of a swap be found by the name that it does not have yet.
+func (s containerSpec) answerTo(name string) {
+	for joined, endpoint := range s.networks {
+		if joined != network.NetworkBridge {
+			endpoint.Aliases = append(slices.Clone(endpoint.Aliases), name)
+		}
+	}
+}
+
+// identifyNetworks fills in the IDs that the engine records only at a container's first start.
+func (c Containers) identifyNetworks(ctx context.Context, held container.InspectResponse) error {
+	for name, endpoint := range held.NetworkSettings.Networks {
+		if endpoint == nil || endpoint.NetworkID != "" || !container.NetworkMode(name).IsUserDefined() {
+			continue
+		}
+		found, err := c.API.NetworkInspect(ctx, name, network.InspectOptions{})
+		if endpoint.NetworkID = found.ID; err != nil && !errdefs.IsNotFound(err) {
+			return c.Classify(err)
+		}
+	}
+	return nil
+}
+
+// rejoin connects a stopped container again by name, as it still knows a network that was made anew by the old ID.
+func (c Containers) rejoin(ctx context.Context, held container.InspectResponse) error {
+	for _, joined := range joinedNetworks(held) {
+		if err := c.API.NetworkDisconnect(ctx, joined.Name, held.ID, true); err != nil {
+			return c.Classify(err)
+		}
+		if err := c.connect(ctx, held.ID, joined.Name, toEndpoint(core.Workload{}, joined, held.NetworkSettings.Networks[joined.Name])); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func observeNetworks(o *core.Observed, held container.InspectResponse) {

@@ -16,10 +16,9 @@ import (
 type containerRun struct {
 	containers Containers
 	id         string
-	replicas   int
-	job        bool
-	// removes is set on a job whose container goes once completed is.
-	removes, completed bool
+	workload   core.Workload
+	// completed is the container of a job that has succeeded.
+	completed *container.InspectResponse
 	// restartsBefore are those from before the write.
 	restartsBefore int
 	keep           func(context.Context) error
@@ -32,17 +31,17 @@ type containerRun struct {
 
 func (c Containers) watch(id string, w core.Workload) *containerRun {
 	return &containerRun{
-		containers: c, id: id, replicas: w.Replicas.Value, job: w.Mode.IsJob(), removes: dockerBlock(w).RemoveWhenDone,
+		containers: c, id: id, workload: w,
 		keep: func(context.Context) error { return nil },
 		undo: func(context.Context) (core.Deployment, error) { return nil, errors.New("there is no previous version") },
 	}
 }
 
 func (r *containerRun) Keep(ctx context.Context) error {
-	if err := r.keep(ctx); err != nil || !r.removes || !r.completed {
+	if err := r.keep(ctx); err != nil || r.completed == nil || !dockerBlock(r.workload).RemoveWhenDone {
 		return err
 	}
-	return r.containers.remove(ctx, r.id)
+	return r.containers.discard(ctx, *r.completed, r.workload)
 }
 
 func (r *containerRun) Undo(ctx context.Context) (core.Deployment, error) { return r.undo(ctx) }
@@ -52,8 +51,8 @@ func (r *containerRun) Logs(ctx context.Context) string {
 }
 
 func (r *containerRun) Progress(ctx context.Context) (core.Progress, error) {
-	progress := core.Progress{Wanted: r.replicas}
-	if r.replicas == 0 {
+	progress := core.Progress{Wanted: r.workload.Replicas.Value}
+	if progress.Wanted == 0 {
 		return progress, nil
 	}
 	held, err := r.containers.inspect(ctx, r.id)
@@ -75,11 +74,11 @@ func (r *containerRun) Progress(ctx context.Context) (core.Progress, error) {
 	}
 	switch {
 	case state.Restarting:
-	case r.job && hasSucceeded(state):
-		progress.Completed, r.completed = 1, true
+	case r.workload.Mode.IsJob() && hasSucceeded(state):
+		progress.Completed, r.completed = 1, &held
 	case !state.Running:
 		progress.Failures = append(progress.Failures, core.Failure{Reason: r.lastExit, Final: true})
-	case r.job:
+	case r.workload.Mode.IsJob():
 	case health == container.Unhealthy:
 		progress.Failures = append(progress.Failures, core.Failure{Reason: checkFailure(held), Final: true})
 	case health == container.Starting:

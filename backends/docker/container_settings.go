@@ -48,7 +48,7 @@ type ContainerSettings struct {
 	StorageOpts map[string]string `field:"storage_opts" doc:"Options for the storage driver, such as size."`
 
 	RemoveWhenDone bool `field:"remove_when_done" doc:"Whether a job's container is removed once it has succeeded. The job stays done."`
-	RemoveVolumes  bool `field:"remove_volumes" doc:"Whether destroy also erases the container's anonymous volumes."`
+	RemoveVolumes  bool `field:"remove_volumes" doc:"Whether the container's anonymous volumes are erased with it: on destroy, on a replacement, and with remove_when_done."`
 }
 
 // Block implements core.Settings.

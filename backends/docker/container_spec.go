@@ -42,7 +42,6 @@ type containerSpec struct {
 // image to supply. image is nil when it is gone.
 func specOf(held container.InspectResponse, image *container.Config) containerSpec {
 	spec := containerSpec{config: *held.Config, host: *held.HostConfig, networks: held.NetworkSettings.Networks}
-	spec.keepAnonymousVolumes(held)
 	spec.config.ExposedPorts, spec.config.Volumes = maps.Clone(spec.config.ExposedPorts), maps.Clone(spec.config.Volumes)
 	for target := range core.ValueOf(image).Volumes {
 		delete(spec.config.Volumes, target)

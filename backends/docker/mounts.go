@@ -2,7 +2,10 @@ package docker
 
 import (
 	"context"
+	"maps"
 	"os"
+	"path"
+	"slices"
 
 	"github.com/docker/docker/api/types/mount"
 
@@ -15,7 +18,8 @@ var mountOptions = []core.Field{"mount.propagation", "mount.no_copy", "mount.sub
 var mountTypes = []core.MountType{core.VolumeMount, core.BindMount, core.TmpfsMount}
 
 // toMounts sends only the options that are set, as newer engines refuse those of another type.
-func toMounts(mounts []core.Mount) (converted []mount.Mount) {
+// A mount that is also in before keeps the options that the model lacks.
+func toMounts(mounts []core.Mount, before []mount.Mount) (converted []mount.Mount) {
 	for _, m := range mounts {
 		held := mount.Mount{Type: mount.Type(m.Type), Source: m.Source, Target: string(m.Target), ReadOnly: m.ReadOnly}
 		if m.Propagation != "" {
@@ -30,9 +34,33 @@ func toMounts(mounts []core.Mount) (converted []mount.Mount) {
 		if m.Size != 0 || m.Permissions.Set {
 			held.TmpfsOptions = &mount.TmpfsOptions{SizeBytes: int64(m.Size), Mode: os.FileMode(m.Permissions.Value)}
 		}
+		if at := mountAt(before, held.Target); at >= 0 && before[at].Type == held.Type && before[at].Source == held.Source {
+			keepMountOptions(&held, before[at])
+		}
 		converted = append(converted, held)
 	}
 	return converted
+}
+
+func mountAt(mounts []mount.Mount, target string) int {
+	return slices.IndexFunc(mounts, func(m mount.Mount) bool { return path.Clean(m.Target) == path.Clean(target) })
+}
+
+// keepMountOptions carries over what the model lacks.
+func keepMountOptions(m *mount.Mount, held mount.Mount) {
+	if held.BindOptions != nil {
+		options := *held.BindOptions
+		options.Propagation = core.ValueOf(m.BindOptions).Propagation
+		m.BindOptions = unlessZero(options)
+	}
+	if options := core.ValueOf(held.TmpfsOptions).Options; len(options) > 0 {
+		core.Ensure(&m.TmpfsOptions).Options = options
+	}
+	if stack, set := core.ValueOf(held.VolumeOptions).Labels[stackLabel]; set {
+		labels := map[string]string{stackLabel: stack}
+		maps.Copy(labels, core.Ensure(&m.VolumeOptions).Labels)
+		m.VolumeOptions.Labels = labels
+	}
 }
 
 // isModelled is false for an anonymous volume, and for the types that the model lacks. Those are kept as they are.

@@ -61,7 +61,7 @@ func (e *Engine) removeUnused(ctx context.Context, users func() ([]string, error
 		if len(names) > 0 {
 			slices.Sort(names)
 			refusal = fmt.Errorf("it is in use by:\n  - %s\n\nRemove them first. If Terraform manages them and is replacing this resource, "+
-				"list it in their replace_triggered_by, or give it a new name and create_before_destroy", strings.Join(names, "\n  - "))
+				"give it a new name and create_before_destroy, which moves them over", strings.Join(names, "\n  - "))
 			if time.Since(start) > usersPatience {
 				return false, refusal
 			}

@@ -60,12 +60,7 @@ func (s serviceWrite) mounts(imageVolumes []string) {
 	held := s.process.Mounts
 	mounts := slices.DeleteFunc(slices.Clone(held), isHiddenMount)
 	if s.changes.Has(core.FieldMount) {
-		mounts = toMounts(s.w.Mounts)
-		for i := range mounts {
-			if at := mountAt(held, mounts[i].Target); at >= 0 && held[at].Type == mounts[i].Type && held[at].Source == mounts[i].Source {
-				keepMountOptions(&mounts[i], held[at])
-			}
-		}
+		mounts = toMounts(s.w.Mounts, held)
 	}
 	hidden := slices.DeleteFunc(slices.Clone(held), func(m mount.Mount) bool { return !isHiddenMount(m) })
 	for _, target := range imageVolumes {
@@ -83,27 +78,6 @@ func (s serviceWrite) mounts(imageVolumes []string) {
 		}
 	}
 	s.process.Mounts = mounts
-}
-
-func mountAt(mounts []mount.Mount, target string) int {
-	return slices.IndexFunc(mounts, func(m mount.Mount) bool { return path.Clean(m.Target) == path.Clean(target) })
-}
-
-// keepMountOptions carries over what the model lacks.
-func keepMountOptions(m *mount.Mount, held mount.Mount) {
-	if held.BindOptions != nil {
-		options := *held.BindOptions
-		options.Propagation = core.ValueOf(m.BindOptions).Propagation
-		m.BindOptions = unlessZero(options)
-	}
-	if options := core.ValueOf(held.TmpfsOptions).Options; len(options) > 0 {
-		core.Ensure(&m.TmpfsOptions).Options = options
-	}
-	if stack, set := core.ValueOf(held.VolumeOptions).Labels[stackLabel]; set {
-		labels := map[string]string{stackLabel: stack}
-		maps.Copy(labels, core.Ensure(&m.VolumeOptions).Labels)
-		m.VolumeOptions.Labels = labels
-	}
 }
 
 func fromServiceMounts(held []mount.Mount) []core.Mount {

@@ -1,0 +1,118 @@
+package docker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/docker/docker/api/types/container"
+
+	"terraform-provider-workload/core"
+)
+
+// During a swap the old container keeps the workload's name until the new one
+// is healthy. So whenever the process dies, the name still tells the truth.
+const (
+	nextSuffix = ".workload-next"
+	lastSuffix = ".workload-last"
+	// swapLabel holds the workload's name on a container that a swap created.
+	swapLabel = core.ReservedLabelPrefix + "swap"
+)
+
+// swap starts a new container in place of held, which is kept until the core has judged the new one.
+func (c Containers) swap(ctx context.Context, held container.InspectResponse, w core.Workload, changes core.Changes) (core.Deployment, error) {
+	image, err := c.imageConfig(ctx, held.Image)
+	if err != nil {
+		return nil, err
+	}
+	volumes, err := c.anonymousVolumes(ctx, held)
+	if err == nil && changes.Has(core.FieldMount) {
+		err = c.checkVolumes(ctx, w.Mounts)
+	}
+	if err != nil {
+		return nil, err
+	}
+	name, spec := nameOf(held), specOf(held, image)
+	spec.keepAnonymousVolumes(volumes)
+	spec = spec.with(w, changes)
+	spec.answerTo(name)
+	spec.config.Labels[swapLabel] = name
+	next, err := c.create(ctx, name+nextSuffix, w, spec)
+	var saved overwritten
+	if err == nil {
+		saved, err = c.backUp(ctx, next, w.Files)
+	}
+	if err != nil && next != "" {
+		err = errors.Join(err, c.remove(context.WithoutCancel(ctx), next))
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	run := c.watch(next, w)
+	run.keep = func(ctx context.Context) error { return c.promote(ctx, next, held.ID, name) }
+	run.undo = func(ctx context.Context) (core.Deployment, error) {
+		if err := c.stop(ctx, next); err != nil {
+			return nil, err
+		}
+		// Whatever else fails, the old container is started again.
+		err := errors.Join(c.upload(ctx, next, saved.files), c.remove(ctx, next))
+		if len(saved.absent) > 0 {
+			err = errors.Join(err, fmt.Errorf("the old container is back, but Docker cannot delete what was written to its mounts: %s", strings.Join(saved.absent, ", ")))
+		}
+		restored, restoreErr := c.restore(ctx, held)
+		return restored, errors.Join(err, restoreErr)
+	}
+	if w.Rollout.Order == core.StopFirst {
+		if err := c.stop(ctx, held.ID); err != nil {
+			return run, err
+		}
+	}
+	return run, c.launch(ctx, next, w)
+}
+
+// promote gives the new container the workload's name, and removes the old one.
+func (c Containers) promote(ctx context.Context, next, last, name string) error {
+	if err := c.stop(ctx, last); err != nil {
+		return err
+	}
+	if err := c.rename(ctx, last, name+lastSuffix); err != nil {
+		return err
+	}
+	if err := c.rename(ctx, next, name); err != nil {
+		return errors.Join(err, c.remove(ctx, next), c.rename(ctx, last, name), c.start(ctx, last))
+	}
+	return c.remove(ctx, last)
+}
+
+// rename also works between two restarts of a crashing container, when the engine finds no network sandbox to rename.
+func (c Containers) rename(ctx context.Context, id, name string) error {
+	err := c.API.ContainerRename(ctx, id, name)
+	if err == nil || !strings.Contains(err.Error(), "sandbox") {
+		return c.Classify(err)
+	}
+	if err := c.stop(ctx, id); err != nil {
+		return err
+	}
+	return errors.Join(c.Classify(c.API.ContainerRename(ctx, id, name)), c.start(ctx, id))
+}
+
+// removeLeftovers removes what a swap that was killed has left beside the workload's container.
+func (c Containers) removeLeftovers(ctx context.Context, name string) error {
+	for _, suffix := range []string{nextSuffix, lastSuffix} {
+		left, err := c.find(ctx, name+suffix)
+		if errors.Is(err, core.ErrNotFound) {
+			continue
+		} else if err != nil {
+			return err
+		}
+		// An old container may be an imported one, without a label, but is always stopped by then.
+		if left.Config.Labels[swapLabel] == name || suffix == lastSuffix && !left.State.Running {
+			if err := c.remove(ctx, left.ID); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
