@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"terraform-provider-workload/backends/docker"
 	"terraform-provider-workload/core"
 )
 
@@ -53,7 +54,7 @@ func TestDiffSaysWhatAChangeTakes(t *testing.T) {
 		"handing the count to a scaler":      {job, workload{Replicas: core.Some(3)}, workload{}, nil, "[]"},
 		"starting what was stopped":          {job, workload{Replicas: core.Some(0)}, workload{}, nil, "[{replicas live}]"},
 		"timeouts":                           {app, workload{}, workload{Timeouts: core.Timeouts{Create: time.Hour}}, nil, "[{timeouts.create state-only}]"},
-		"another name":                       {job, workload{Name: "a"}, workload{Name: "b"}, nil, "[{name replace}]"},
+		"another name":                       {service, workload{Name: "a"}, workload{Name: "b"}, nil, "[{name replace}]"},
 		"one Docker name, split differently": {service, workload{Name: "shop_web"}, workload{Name: "web", Namespace: "shop"}, nil, "[{name state-only} {namespace state-only}]"},
 	} {
 		if got := fmt.Sprint(c.abilities.Diff(c.from, c.to, c.unknown)); got != c.want {
@@ -72,6 +73,7 @@ func TestDriftTouchesOnlyWhatDrifted(t *testing.T) {
 	got := container.WithDrift(written, core.Record{}, &core.Observed{Workload: live, Inherited: workload{Env: live.Env, Command: live.Command}})
 
 	want := written
+	want.Settings = &docker.ContainerSettings{}
 	want.Ports = []core.Port{port("", 443, 0), port("http", 80, 9090), port("", 22, 0)}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)

@@ -60,7 +60,7 @@ func TestValidatePointsAtTheAttribute(t *testing.T) {
 		"attempts Docker would refuse":   {container, restart(core.RestartPolicy{Attempts: core.Some(3)}), nil, "restart.attempts[0]"},
 		"attempts that outlast a window": {job, restart(core.RestartPolicy{Attempts: core.Some(9), Window: time.Minute}), nil, "restart.window[0]"},
 	} {
-		c.workload.Name = cmp.Or(c.workload.Name, "web")
+		c.workload.Name, c.workload.Image = cmp.Or(c.workload.Name, "web"), "nginx:1"
 		var places []string
 		for _, problem := range c.abilities.Validate(c.workload, c.unknown) {
 			places = append(places, fmt.Sprintf("%s[%d]", problem.Field, problem.Index))
