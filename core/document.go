@@ -69,7 +69,7 @@ type DocumentFormat struct {
 	// Check returns the faults of a source that need no server to be seen. It may be nil.
 	Check func(source string) []string
 	// Guard refuses changes that would lose data. It may be nil.
-	Guard func(from, to Fields, changes Changes) error
+	Guard func(from Fields, changes Changes) error
 }
 
 // DocumentBackend translates between native documents and one API. It compares nothing, and owes classified errors.

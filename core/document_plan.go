@@ -80,7 +80,7 @@ func (l DocumentLifecycle) Plan(ctx context.Context, prior Document, record Docu
 	if parsed.Unrepeatable {
 		plan.ID, plan.Fields, plan.Changes = ID{}, nil, append(plan.Changes, Retry)
 	}
-	return plan, cmp.Or(l.Format.guard(prior, plan.Fields, plan.Changes), l.Format.refuseKept(prior, plan.Changes))
+	return plan, cmp.Or(l.Format.guard(prior, plan.Changes), l.Format.refuseKept(prior, plan.Changes))
 }
 
 func (f *DocumentFormat) changes(prior Document, record DocumentRecord, written Document, unknown Unknowns, parsed *ParsedDocument, wanted Fields) Changes {
@@ -96,11 +96,11 @@ func (f *DocumentFormat) changes(prior Document, record DocumentRecord, written 
 	return changes
 }
 
-func (f *DocumentFormat) guard(prior Document, wanted Fields, changes Changes) error {
+func (f *DocumentFormat) guard(prior Document, changes Changes) error {
 	if f.Guard == nil || len(changes) == 0 {
 		return nil
 	}
-	return f.Guard(prior.Fields, wanted, changes)
+	return f.Guard(prior.Fields, changes)
 }
 
 // refuseKept stops a replacement under the same name, whose create would find the old workload still there.

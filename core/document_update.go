@@ -44,7 +44,7 @@ func (u documentUpdate) run(ctx context.Context) (DocumentOutcome, error) {
 		return u.unchanged(), explainEnd(ctx, err)
 	}
 	changes := u.Format.changes(u.prior, u.record, u.written, nil, r.ParsedDocument, r.wanted)
-	if err := u.Format.guard(u.prior, r.wanted, changes); err != nil {
+	if err := u.Format.guard(u.prior, changes); err != nil {
 		return u.unchanged(), err
 	}
 	if len(changes) == 0 {

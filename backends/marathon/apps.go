@@ -117,7 +117,7 @@ type plan struct{ AffectedApps, AffectedPods []string }
 func (a *Apps) plansFor(ctx context.Context, id core.ID) ([]plan, error) {
 	var plans []plan
 	err := a.get(ctx, "/v2/deployments", nil, &plans)
-	return slices.DeleteFunc(plans, func(p plan) bool { return !slices.Contains(p.AffectedApps, appID(id)) }), err
+	return slices.DeleteFunc(plans, func(p plan) bool { return !slices.Contains(slices.Concat(p.AffectedApps, p.AffectedPods), appID(id)) }), err
 }
 
 // lockedAlone reports whether forcing a write would cancel deployments of this app and of nothing else.
@@ -139,6 +139,11 @@ func (a *Apps) Delete(ctx context.Context, w core.Workload) error {
 	if err := a.remove(ctx, id, force); err != nil {
 		return err
 	}
+	return a.awaitStop(ctx, id)
+}
+
+// awaitStop waits for the deployment of a delete that has just been answered.
+func (a *Apps) awaitStop(ctx context.Context, id core.ID) error {
 	deleted, seen := time.Now(), false
 	return core.Poll(ctx, func() (bool, error) {
 		plans, err := a.plansFor(ctx, id)

@@ -21,6 +21,8 @@ type deployment struct {
 	id   core.ID
 	receipt
 	previous document
+	// native is set for a definition in JSON, whose user knows none of the shared attributes.
+	native bool
 }
 
 func (d *deployment) Progress(ctx context.Context) (core.Progress, error) {
@@ -52,7 +54,7 @@ func (d *deployment) Progress(ctx context.Context) (core.Progress, error) {
 	// Tasks beyond the count are on their way out, and would still show in the endpoints.
 	progress.Outdated += max(0, launched-held.Instances)
 	if last := held.LastTaskFailure; last != nil && !last.Timestamp.Before(d.Version) && !last.Version.Before(configured) {
-		progress.Failures = []core.Failure{failureOf(*last, held.app)}
+		progress.Failures = []core.Failure{d.failureOf(*last, held.app)}
 	}
 	if launched < held.Instances {
 		progress.Unplaced, err = d.declinedOffers(ctx)
@@ -72,9 +74,11 @@ func (t task) checks(count int) (cause string, passing bool) {
 
 var exitStatus = regexp.MustCompile(`exited with status (\d+)`)
 
-func failureOf(last taskFailure, held app) core.Failure {
+func (d *deployment) failureOf(last taskFailure, held app) core.Failure {
 	failure := core.Failure{ID: last.TaskID, Reason: last.State + ": " + last.Message}
 	switch exit := exitStatus.FindStringSubmatch(last.Message); {
+	case strings.Contains(last.Message, "health check") && d.native:
+		failure.Reason, failure.Final = last.Message+"\n\nIf it only starts slowly, raise the check's gracePeriodSeconds", true
 	case strings.Contains(last.Message, "health check"):
 		failure.Reason, failure.Final = modelledChecks(held).failure(last.Message), true
 	case strings.Contains(last.Message, "Failed to launch container"), last.State == "TASK_ERROR":
@@ -90,7 +94,7 @@ func failureOf(last taskFailure, held app) core.Failure {
 func (d *deployment) declinedOffers(ctx context.Context) (string, error) {
 	var reply struct {
 		Queue []struct {
-			App                    reference
+			App, Pod               reference
 			Delay                  struct{ Overdue bool }
 			ProcessedOffersSummary struct {
 				RejectSummaryLastOffers []struct {
@@ -104,7 +108,7 @@ func (d *deployment) declinedOffers(ctx context.Context) (string, error) {
 	var reasons []string
 	for _, item := range reply.Queue {
 		for _, summary := range item.ProcessedOffersSummary.RejectSummaryLastOffers {
-			if item.App.ID == appID(d.id) && item.Delay.Overdue && summary.Declined > 0 {
+			if (item.App.ID == appID(d.id) || item.Pod.ID == appID(d.id)) && item.Delay.Overdue && summary.Declined > 0 {
 				reasons = append(reasons, fmt.Sprintf("%s in %d of %d offers", summary.Reason, summary.Declined, summary.Processed))
 			}
 		}

@@ -14,7 +14,7 @@ import (
 )
 
 // absent is Marathon's own wording, which a proxy's 404 page does not have.
-var absent = regexp.MustCompile(`^(App|DeploymentPlan) .+ does not exist`)
+var absent = regexp.MustCompile(`^(App|Pod|DeploymentPlan) .+ does not exist`)
 
 func (a *Apps) classify(status int, text []byte) error {
 	var reply struct {

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
+	"terraform-provider-workload/backends/marathon"
 	"terraform-provider-workload/backends/nomad"
 	"terraform-provider-workload/core"
 	"terraform-provider-workload/internal/provider/body"
@@ -22,6 +23,11 @@ func (p *workloadProvider) documents() []resource.Resource {
 			func(c *connections) (core.DocumentBackend, error) {
 				jobs, err := c.nomad()
 				return nomad.Jobspecs{Jobs: jobs}, err
+			}),
+		newDocument(p, "_marathon_json", "Any Marathon app or pod, from its JSON. It is verified against a simulator, not a live cluster.", marathon.JSONFormat,
+			func(c *connections) (core.DocumentBackend, error) {
+				apps, err := c.marathon()
+				return marathon.Definitions{Apps: apps}, err
 			}),
 	}
 }

@@ -46,7 +46,7 @@ func (c *cluster) listApps(r request) (response, error) {
 	views := []any{}
 	for _, a := range c.sortedApps() {
 		spec := a.current
-		if !containsFold(spec.ID, query.Get("id")) || !containsFold(orZero(spec.Cmd), query.Get("cmd")) || !selector.matches(spec.Labels) {
+		if spec.isPod() || !containsFold(spec.ID, query.Get("id")) || !containsFold(orZero(spec.Cmd), query.Get("cmd")) || !selector.matches(spec.Labels) {
 			continue
 		}
 		view := c.viewOf(a)

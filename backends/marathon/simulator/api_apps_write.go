@@ -14,7 +14,7 @@ func (c *cluster) postApp(r request) (response, error) {
 	if err != nil {
 		return response{}, err
 	}
-	if c.current(spec.ID) != nil {
+	if holder := c.current(spec.ID); holder != nil && !holder.isPod() {
 		return response{}, refuse(http.StatusConflict, "An app with id [%s] already exists.", spec.ID)
 	}
 	d, err := c.save(spec, r.flag("force", false))

@@ -22,7 +22,8 @@ type stepView struct {
 
 type actionView struct {
 	Action action `json:"action"`
-	App    string `json:"app"`
+	App    string `json:"app,omitempty"`
+	Pod    string `json:"pod,omitempty"`
 	// ReadinessCheckResults is present, and always empty, in a current action.
 	ReadinessCheckResults []struct{} `json:"readinessCheckResults,omitzero"`
 }
@@ -46,11 +47,14 @@ func (c *cluster) listDeployments(request) (response, error) {
 		view := deploymentView{
 			ID: d.id, Version: d.version,
 			AffectedApps: []string{d.appID}, AffectedPods: []string{},
-			CurrentActions: []actionView{{d.steps[d.step-1], d.appID, []struct{}{}}},
+			CurrentActions: []actionView{{Action: d.steps[d.step-1], App: d.appID, ReadinessCheckResults: []struct{}{}}},
 			CurrentStep:    d.step, TotalSteps: len(d.steps),
 		}
 		for _, step := range d.steps {
 			view.Steps = append(view.Steps, stepView{[]actionView{{Action: step, App: d.appID}}})
+		}
+		if d.before.isPod() || d.after.isPod() {
+			view = view.asPodDeployment()
 		}
 		views = append(views, view)
 	}

@@ -7,7 +7,8 @@ import (
 )
 
 type queueItem struct {
-	App   *appVersion `json:"app"`
+	App   *appVersion `json:"app,omitempty"`
+	Pod   *podView    `json:"pod,omitempty"`
 	Count int         `json:"count"`
 	Role  string      `json:"role"`
 	Since timestamp   `json:"since"`
@@ -93,6 +94,9 @@ func (a *app) queueItem() queueItem {
 			LastUnusedAt: q.lastUnusedAt, LastUsedAt: q.lastUsedAt,
 			LastOffers: lastOffers.filterSteps(), LaunchAttempt: q.allOffers.filterSteps(),
 		},
+	}
+	if a.current.isPod() {
+		item.App, item.Pod = nil, new(a.current.podView())
 	}
 	left := max(0, time.Until(a.backoff.until))
 	item.Delay.TimeLeftSeconds, item.Delay.Overdue = int(left.Seconds()), left == 0

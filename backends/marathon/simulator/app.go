@@ -44,6 +44,9 @@ type appSpec struct {
 	UpgradeStrategy            *upgradeStrategy     `json:"upgradeStrategy,omitempty"`
 	User                       *string              `json:"user,omitempty"`
 
+	// pod is set where the spec only stands for a pod.
+	pod *podSpec
+
 	// The spellings of Marathon 1.4: translated on the way in, never returned.
 	IPAddress *ipAddress `json:"ipAddress,omitempty"`
 	Ports     []int      `json:"ports,omitzero" min:"0" max:"65535"`

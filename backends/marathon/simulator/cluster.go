@@ -86,7 +86,7 @@ func (c *cluster) current(id string) *appVersion {
 
 func (c *cluster) find(id string) (*app, error) {
 	a, ok := c.apps[id]
-	if !ok {
+	if !ok || a.current.isPod() {
 		return nil, unknownApp(id)
 	}
 	return a, nil

@@ -130,7 +130,9 @@ func keyOf(field reflect.StructField) string {
 func keysOf[T any]() []string {
 	var keys []string
 	for field := range reflect.TypeFor[T]().Fields() {
-		keys = append(keys, keyOf(field))
+		if field.IsExported() {
+			keys = append(keys, keyOf(field))
+		}
 	}
 	return keys
 }

@@ -1,5 +1,5 @@
 // Package simulator is an HTTP server that behaves as Marathon 1.4, 1.5 or 1.10 does for
-// apps: it fills in the same defaults, refuses the same definitions, and runs
+// apps and pods: it fills in the same defaults, refuses the same definitions, and runs
 // deployments in the background, including those that never finish.
 //
 // It runs no containers. [Options.Outcome] decides what each task does, and a

@@ -22,6 +22,7 @@ func (c *cluster) validate(a *appSpec) error {
 		check(a)
 	}
 	current := c.current(a.ID)
+	v.addIf(current != nil && current.isPod() != (a.pod != nil), "/", "Applications and Pods may not share the same id")
 	v.checkRelease(a, c.release)
 	if c.release >= 9 {
 		v.checkRoles(a, current)

@@ -1,0 +1,165 @@
+package marathon
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"path"
+	"strconv"
+	"strings"
+	"time"
+
+	"terraform-provider-workload/core"
+)
+
+const podsPath = "/v2/pods"
+
+// podStatus holds the parts of a pod's status that are read.
+type podStatus struct {
+	Spec      document
+	Instances []struct {
+		ID, Status, Message string
+		// SpecReference ends in the version that the instance runs.
+		SpecReference string
+	}
+	TerminationHistory []struct {
+		InstanceID, Message string
+		TerminatedAt        time.Time
+		Containers          []struct{ ContainerID, LastKnownState string }
+	}
+}
+
+// podVersion reads a version, which lacks its seconds in a reference when they are zero. It is zero if there is none.
+func podVersion(text string) time.Time {
+	version, err := time.Parse(time.RFC3339Nano, text)
+	if err != nil {
+		version, _ = time.Parse("2006-01-02T15:04Z07:00", text)
+	}
+	return version
+}
+
+func (s podStatus) version() time.Time { return podVersion(textIn(s.Spec["version"])) }
+
+func (a *Apps) findPod(ctx context.Context, id core.ID) (status podStatus, err error) {
+	err = a.get(ctx, podsPath+appID(id)+"::status", nil, &status)
+	if err == nil && !status.Spec.isPod() {
+		err = a.address.Answered(errors.New("the reply does not describe a pod"))
+	}
+	return status, err
+}
+
+// deployPod sends a write that gives the pod a new version, or removes it. If the answer is lost, the version tells whether it arrived.
+func (a *Apps) deployPod(ctx context.Context, id core.ID, send func() error) error {
+	version := func(ctx context.Context) (time.Time, error) {
+		status, err := a.findPod(ctx, id)
+		if errors.Is(err, core.ErrNotFound) {
+			err = nil
+		}
+		return status.version(), err
+	}
+	before, err := version(ctx)
+	if err != nil {
+		return err
+	}
+	return a.writeOnce(ctx, send, func(ctx context.Context) (bool, error) {
+		after, err := version(ctx)
+		return !after.Equal(before), err
+	})
+}
+
+// writePod creates a pod if live is nil, and otherwise replaces it.
+func (a *Apps) writePod(ctx context.Context, id core.ID, definition, live document, force bool) (core.Deployment, error) {
+	method, target := http.MethodPut, podsPath+appID(id)
+	if live == nil {
+		method, target = http.MethodPost, podsPath
+	}
+	err := a.deployPod(ctx, id, func() error {
+		return a.call(ctx, method, target, url.Values{"force": {strconv.FormatBool(force)}}, definition, nil)
+	})
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := core.Uninterrupted(ctx)
+	defer cancel()
+	status, err := a.findPod(ctx, id)
+	written := &podDeployment{deployment: deployment{apps: a, id: id, native: true}, spec: status.Spec}
+	if written.Version = status.version(); !sameButCount(definition, live) {
+		written.configured = written.Version
+	}
+	return written, err
+}
+
+func (a *Apps) deletePod(ctx context.Context, id core.ID) error {
+	force, err := a.lockedAlone(ctx, id)
+	if err == nil {
+		err = a.deployPod(ctx, id, func() error {
+			return a.call(ctx, http.MethodDelete, podsPath+appID(id), url.Values{"force": {strconv.FormatBool(force)}}, nil, nil)
+		})
+	}
+	if err != nil {
+		return err
+	}
+	return a.awaitStop(ctx, id)
+}
+
+// podDeployment follows one write of a pod. It has no previous version, so only the core can undo it.
+type podDeployment struct {
+	deployment
+	spec document
+	// configured is the oldest version that instances may run. It is zero after scaling, as a pod does not tell it.
+	configured time.Time
+}
+
+func (d *podDeployment) Progress(ctx context.Context) (core.Progress, error) {
+	plans, err := d.apps.plansFor(ctx, d.id)
+	if err != nil {
+		return core.Progress{}, err
+	}
+	status, err := d.apps.findPod(ctx, d.id)
+	if err != nil {
+		return core.Progress{}, err
+	}
+	progress := core.Progress{Wanted: int(numberIn(status.Spec.counter()["instances"]))}
+	if !sameButCount(status.Spec, d.spec) {
+		progress.Verdict, progress.Status = core.Failed, "someone else has changed the pod, or rolled it back, since"
+	} else if len(plans) > 0 {
+		progress.Verdict, progress.Status = core.Pending, "its deployment is running"
+	}
+
+	launched := 0
+	for _, instance := range status.Instances {
+		switch {
+		case instance.Status == "TERMINAL", instance.Status == "PENDING":
+			// A resident pod keeps these for its reservations. They run nothing.
+			continue
+		case podVersion(path.Base(instance.SpecReference)).Before(d.configured):
+			progress.Outdated++
+			continue
+		case instance.Status == "STABLE":
+			progress.Healthy = append(progress.Healthy, instance.ID)
+		case instance.Status == "DEGRADED":
+			progress.Status = strings.TrimSpace("a container is not healthy yet. " + instance.Message)
+		}
+		launched++
+	}
+	progress.Outdated += max(0, launched-progress.Wanted)
+	progress.Failures = d.failures(status)
+	if launched < progress.Wanted {
+		progress.Unplaced, err = d.declinedOffers(ctx)
+	}
+	return progress, err
+}
+
+func (d *podDeployment) failures(s podStatus) (failures []core.Failure) {
+	for _, ended := range s.TerminationHistory {
+		failure := taskFailure{TaskID: ended.InstanceID, Message: ended.Message}
+		for _, container := range ended.Containers {
+			failure.TaskID, failure.State = container.ContainerID, container.LastKnownState
+		}
+		if !ended.TerminatedAt.Before(d.Version) {
+			failures = append(failures, d.failureOf(failure, app{}))
+		}
+	}
+	return failures
+}

@@ -1,0 +1,4 @@
+import {
+  to = workload_marathon_json.web
+  id = "web@shop/eu"
+}
