@@ -21,6 +21,23 @@ func (l Lifecycle) Import(ctx context.Context, reference string) (Workload, Outp
 	return w, l.outputs(w, live), RefuseImport(live.Unsupported)
 }
 
+// ImportWarner is a Backend that can tell what a workload which another tool made stands to lose.
+type ImportWarner interface {
+	// ImportWarnings returns whole sentences. It never writes.
+	ImportWarnings(ctx context.Context, id ID) ([]string, error)
+}
+
+// ImportWarnings returns what the user should know before changing an imported workload.
+func (l Lifecycle) ImportWarnings(ctx context.Context, id ID) ([]string, error) {
+	warner, warns := l.Backend.(ImportWarner)
+	if !warns {
+		return nil, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	return warner.ImportWarnings(ctx, l.Abilities.CanonicalID(id))
+}
+
 func findByReference[T any](ctx context.Context, a *Abilities, finder Finder, reference string, read func(context.Context, ID) (T, error)) (live T, err error) {
 	id := a.ParseID(reference)
 	if err = ErrNotFound; len(a.validateID(id, nil)) == 0 {

@@ -59,6 +59,8 @@ type Record struct {
 	TriedSecretFiles bool `json:"tried_secret_files,omitempty"`
 	// WriteOnlyEnv names the variables of secret_env_wo.
 	WriteOnlyEnv []string `json:"write_only_env,omitempty"`
+	// SecretMark is the mark of the last write that sent secrets which cannot be compared.
+	SecretMark string `json:"secret_mark,omitempty"`
 }
 
 // Outcome says where an operation left things, whether or not it succeeded.
@@ -78,6 +80,7 @@ func (l Lifecycle) Create(ctx context.Context, written Workload) (Outcome, error
 
 func (l Lifecycle) create(ctx context.Context, written Workload, watch *watch) (Outcome, error) {
 	w := l.Abilities.ForCreate(written)
+	w.SecretMark = new(Observed).newSecretMark(written, w, Everything())
 	deployment, err := retryConflicts(ctx, func() (Deployment, error) { return l.Backend.Create(ctx, w) })
 	if deployment == nil {
 		return Outcome{}, explainEnd(ctx, err)
@@ -90,6 +93,7 @@ func (l Lifecycle) create(ctx context.Context, written Workload, watch *watch) (
 		err = deployment.Keep(context.WithoutCancel(ctx))
 	}
 	record := Record{Completed: err == nil && watch.job, WriteOnlyEnv: slices.Sorted(maps.Keys(written.SecretEnvWO))}
+	record.SecretMark = w.SecretMark
 	outputs, readErr := l.outputsAfterWrite(ctx, w, record)
 	err = cmp.Or(err, readErr)
 	record.Unsettled = err != nil
@@ -112,6 +116,7 @@ func (l Lifecycle) Refresh(ctx context.Context, written Workload, record Record)
 	record.Completed = current.Mode.IsJob() && (record.Completed || live.Completed)
 	// A global workload has no count that could show that it has stopped.
 	record.Unsettled = record.Unsettled || live.Stopped && current.Mode.IsGlobal()
+	record.Unsettled = record.Unsettled || live.lostSecrets()
 	record.Exclusive = live.Exclusive && l.Abilities.Effect(FieldOrder) > StateOnly
 	return current, Outcome{l.outputs(current, live), record}, nil
 }

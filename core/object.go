@@ -28,6 +28,8 @@ type ObjectKind[M any] struct {
 	// Unreadable lists the other fields that Read cannot report, which keep their last value.
 	Unreadable []Field
 	Defaults   M
+	// RestartWarning is what a plan says of a Restart change that reaches beyond the object.
+	RestartWarning string
 
 	// Any of the functions may be nil. They get canonical objects unless they say otherwise.
 

@@ -15,6 +15,8 @@ type Observed struct {
 	Workload Workload
 	// SecretNames are the variables that NoteSecrets recorded.
 	SecretNames []string
+	// SecretMark is NotedSecretMark, where the backend notes it.
+	SecretMark Optional[string]
 	// Inherited holds those values of Workload that the image or the orchestrator
 	// supplies by itself. They agree with a configuration that has them and with one that does not.
 	Inherited Workload

@@ -77,6 +77,10 @@ func (l Lifecycle) update(ctx context.Context, prior Workload, record Record, wr
 	if written.SecretEnvVersion != "" {
 		next.WriteOnlyEnv = slices.Sorted(maps.Keys(l.Abilities.unseenSecrets(live, written)))
 	}
+	w.SecretMark = live.newSecretMark(written, w, changes)
+	if next.SecretMark = w.SecretMark; !record.Unsettled {
+		next.SecretMark = cmp.Or(w.SecretMark, record.SecretMark)
+	}
 	if len(changes) == 0 {
 		return Outcome{l.outputs(written, live), next}, nil
 	}

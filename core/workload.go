@@ -21,6 +21,8 @@ type Workload struct {
 	SecretEnvWO      map[string]string `field:"secret_env_wo,writeonly"`
 	SecretEnvVersion string            `field:"secret_env_wo_version"`
 	SecretNames      []string
+	// SecretMark is for NoteSecretMark.
+	SecretMark string
 
 	Labels        map[string]string `field:"labels"`
 	Hosts         Hosts             `field:"hosts"`

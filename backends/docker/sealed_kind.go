@@ -133,8 +133,9 @@ func sealedKind[M Sealed](noun string, sizeLimit int) *core.ObjectKind[M] {
 			Pattern:     regexp.MustCompile(`^[a-zA-Z0-9]([a-zA-Z0-9_.-]{0,62}[a-zA-Z0-9])?$`),
 			Description: `up to 64 letters, digits, "_", "." and "-", starting and ending with a letter or digit`,
 		},
-		Effects:    map[core.Field]core.Effect{core.FieldLabels: core.Live, fieldData: core.Restart, fieldDataBase64: core.Restart, fieldDataVersion: core.Restart},
-		Unreadable: []core.Field{fieldDataVersion},
+		Effects:        map[core.Field]core.Effect{core.FieldLabels: core.Live, fieldData: core.Restart, fieldDataBase64: core.Restart, fieldDataVersion: core.Restart},
+		Unreadable:     []core.Field{fieldDataVersion},
+		RestartWarning: "Every service that uses it will restart, whoever manages it. A job is not run again.\n\n" + changeTogether + ".",
 		Check: func(written M, unknown core.Unknowns) core.Problems {
 			return SwarmSecret(written).check(sizeLimit, unknown)
 		},

@@ -2,6 +2,7 @@ package docker_test
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -58,12 +59,30 @@ func TestAFailedRotationRestoresEveryService(t *testing.T) {
 	}
 	declare("wrong-word")
 	output := f.ApplyFails()
-	f.expectAllMentioned(output, "NAME-b did not take the new version", "code 3", "refused (sensitive)", "NAME-a has to be undone", "was restored")
+	f.expectAllMentioned(output, "NAME-b did not take the new version", "code 3", "`docker service logs ", "NAME-a has to be undone", "was restored", "create_before_destroy")
 	for _, suffix := range []string{"-a", "-b"} {
 		f.expect("secret in "+suffix, f.inTask(f.name+suffix, "cat /run/secrets/word"), "good-word")
 	}
 	f.expect("secrets", strings.Join(f.listed("secret ls", "{{.Name}}"), " "), f.name)
-	f.expect("next plan", strings.Join(f.Plan().Change(f.address()).Attributes(), " "), "data")
+	plan := f.Plan()
+	f.expect("next plan", strings.Join(plan.Change(f.address()).Attributes(), " "), "data")
+	f.expectMentions(plan.Text, "Every service that uses it will restart")
+}
+
+func TestAJobRunsOnTheNewestSecretAndItsErrorHidesIt(t *testing.T) {
+	f := newObjectFixture(t, "secret")
+	declare := func(version, word string) {
+		f.declare(hclResource("secret", "it", `name = "NAME"`, "data_wo_version = "+version, "data_wo = "+f.secretVariable("word", word)),
+			hclResource("service", "it", `name = "NAME"`, `image = "LAB/web:1"`, `mode = "job"`, "triggers = { run = "+version+" }",
+				`shell = "cat /run/secrets/NAME; grep -q first /run/secrets/NAME"`, subBlock("swarm", subBlock("secret", "name = workload_docker_secret.it.id"))))
+	}
+	declare("1", "first-secret")
+	f.Apply()
+	declare("2", "second-secret")
+	_, command, _ := strings.Cut(f.ApplyFails(), "`docker ")
+	command, _, _ = strings.Cut(command, "`")
+	f.expectMentions(f.docker(strings.Fields(command)...), "second-secret")
+	f.expect("a secret in the output", fmt.Sprint(strings.Contains(f.Transcript(), "second-secret")), "false")
 }
 
 func TestSecretsAndConfigsImportAndShowDrift(t *testing.T) {

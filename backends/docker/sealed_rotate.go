@@ -16,6 +16,10 @@ import (
 // rotations run one at a time, since two that share a service would each cut the other's rollout short.
 var rotations = semaphore.NewWeighted(1)
 
+// changeTogether is the way out for a service that cannot run on the new content as it is.
+const changeTogether = "A rotation restarts each service as it is, before any other change to it. To change a service and this content together, " +
+	"give the content a new name and set create_before_destroy in its lifecycle block, or put it in a file block of the service"
+
 // rotate creates a new version, moves the services over, and removes the old ones. A failure leaves all as it was.
 func (r Rotating[M]) rotate(ctx context.Context, old []sealedVersion, prior, want SwarmSecret) error {
 	if err := rotations.Acquire(ctx, 1); err != nil {
@@ -46,7 +50,9 @@ func (r Rotating[M]) rotate(ctx context.Context, old []sealedVersion, prior, wan
 	if _, secret := any(M(want)).(SwarmSecret); secret || want.DataWO != "" {
 		hidden = []string{string(prior.content()), string(want.content())}
 	}
-	err = core.RollOut(ctx, steps, hidden)
+	if err = core.RollOut(ctx, steps, hidden); err != nil && len(steps) > 0 && !errors.Is(context.Cause(ctx), core.ErrInterrupted) {
+		err = fmt.Errorf("%w\n\n%s", err, changeTogether)
+	}
 
 	ctx, cancel := core.Uninterrupted(ctx)
 	defer cancel()
@@ -84,6 +90,7 @@ func (r Rotating[M]) move(ctx context.Context, serviceID string, old []sealedVer
 	if err := services.write(ctx, held, swarm.ServiceUpdateOptions{}); err != nil {
 		return nil, err
 	}
+	rollout.unknownEnv = len(core.NotedSecrets(held.Spec.Labels)) > 0
 	rollout.wrote(held.Spec)
 	return rollout, nil
 }

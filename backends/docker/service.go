@@ -124,7 +124,7 @@ func (s Services) Create(ctx context.Context, w core.Workload) (core.Deployment,
 	if err != nil {
 		return nil, errors.Join(s.ClassifyCreate(err), s.removeObjects(ctx, made))
 	}
-	return &serviceRollout{services: s, id: created.ID}, nil
+	return &serviceRollout{services: s, id: created.ID, made: made}, nil
 }
 
 // prepare writes the changes onto a spec, and returns the configs and secrets that it made for it.
@@ -134,9 +134,12 @@ func (s Services) prepare(ctx context.Context, spec *swarm.ServiceSpec, w core.W
 	}
 	var volumes []string
 	if changes.Has(core.FieldImage, core.FieldMount) {
-		if volumes, err = s.imageVolumes(ctx, w.Image); err != nil {
-			return nil, err
-		}
+		volumes, err = s.imageVolumes(ctx, w.Image)
+	} else if changes.Effect() >= core.Restart {
+		volumes, err = s.runningImageVolumes(ctx, *spec)
+	}
+	if err != nil {
+		return nil, err
 	}
 	writeService(spec, w, changes, volumes)
 	if made, err = s.writeObjects(ctx, spec, w, changes); err != nil {
@@ -176,6 +179,7 @@ func (s Services) Update(ctx context.Context, w core.Workload, changes core.Chan
 	if err := s.write(ctx, held, swarm.ServiceUpdateOptions{EncodedRegistryAuth: auth}); err != nil {
 		return nil, errors.Join(err, s.removeObjects(ctx, made))
 	}
+	rollout.made = made
 	rollout.wrote(held.Spec)
 	return rollout, nil
 }

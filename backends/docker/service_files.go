@@ -109,6 +109,16 @@ func (s Services) writeObjects(ctx context.Context, spec *swarm.ServiceSpec, w c
 		return field != "" && changes.Has(field) || field == core.FieldFile && rewritesFiles
 	})
 
+	// A rotation passes a job by, so its next run has to find the newest versions.
+	for i, object := range objects {
+		if field := object.fieldOf(spec.Name); changes.Effect() >= core.Restart && (field == fieldSwarmSecret || field == fieldSwarmConfig) {
+			object.name = logicalName(object.name)
+			if objects[i], err = s.resolveObject(ctx, object); err != nil {
+				return nil, err
+			}
+		}
+	}
+
 	var references []mountedObject
 	for _, secret := range settings.Secrets {
 		references = append(references, mountedObject{secret: true, name: secret.Name, file: objectReference(secret).target()})

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/docker/docker/api/types/swarm"
+
 	"terraform-provider-workload/internal/clitest"
 )
 
@@ -88,7 +90,12 @@ func TestServiceSecretsStayLiteralAndHiddenThroughAnImport(t *testing.T) {
 	}
 
 	f.configure(f.image("web:1"), "shell = "+clitest.Quote("echo seen:; "+reveal+"; exit 1"), `restart { condition = "never" }`, serviceSecrets)
+	f.expectMentions(f.ApplyFails(), "`docker service logs ")
+	// A write that sends the file knows what to hide.
+	f.WriteFile("main.tf", strings.Replace(f.ReadFile("main.tf"), `content_wo_version = "1"`, `content_wo_version = "2"`, 1))
 	f.expectMentions(f.ApplyFails(), "seen: (sensitive) (sensitive) (sensitive)")
+	f.configure(f.image("web:1"), `env = { SLOT = "{{.Task.Slot}}" }`, quickRollout, serviceSecrets)
+	f.ExpectEmptyPlan()
 
 	f.Run("state", "rm", f.address())
 	generated := f.importGenerated()
@@ -98,6 +105,54 @@ func TestServiceSecretsStayLiteralAndHiddenThroughAnImport(t *testing.T) {
 	if shown := f.Transcript() + generated + f.ReadFile(clitest.StateFile); strings.Contains(shown, "hush") {
 		t.Errorf("a secret was shown:\n%s", shown)
 	}
+}
+
+func TestASecretThatSwarmRolledBackIsDrift(t *testing.T) {
+	for name, secret := range map[string]string{
+		"file":     "file {\npath = \"/word\"\nsecret_content = %[1]q\n}",
+		"variable": "secret_env_wo = { WORD = %[1]q }\nsecret_env_wo_version = %[1]q",
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newService(t)
+			t.Cleanup(f.removeSwarmLeftovers(f.name))
+			const word = "echo $WORD$(cat /word 2>/dev/null)"
+			apply := func(value string, wait bool) {
+				f.configure(f.image("web:1"), fmt.Sprintf(secret, value), fmt.Sprint("wait = ", wait), `stop { timeout = "0s" }`, `restart { delay = "100ms" }`,
+					"shell = "+clitest.Quote(word+" | grep -q good && sleep 999"))
+				f.Apply()
+			}
+			apply("good", true)
+			apply("bad", false)
+			clitest.Eventually(t, func() error {
+				if status := f.service().UpdateStatus; status == nil || status.State != "rollback_completed" {
+					return fmt.Errorf("the update is at %v", status)
+				}
+				return nil
+			})
+			if plan := f.Plan(); plan.Empty || plan.Change(f.address()).Known("revision") {
+				t.Errorf("the plan does not send the secret again:\n%s", plan.Text)
+			}
+			apply("good again", true)
+			f.expect("the secret", f.inTasks(word), "good again")
+			f.ExpectEmptyPlan()
+		})
+	}
+}
+
+func TestAnImportedServicesAnonymousVolumesLastFromItsFirstRestart(t *testing.T) {
+	f := newService(t)
+	t.Cleanup(f.removeSwarmLeftovers(f.name))
+	f.docker("service", "create", "--quiet", "--detach", "--name", f.name, "--stop-grace-period", "0s", "--mount", "type=volume,dst=/anon", f.image("data:1"))
+	f.awaitTasks(swarm.TaskStateRunning, 1)
+	configure := func(run string) { f.configure(f.image("data:1"), "env = { RUN = "+run+" }", quickRollout) }
+	configure("1")
+	f.expectMentions(f.Run("import", f.address(), f.name), "anonymous volumes at /data, /anon")
+	f.Apply()
+	f.inTasks("echo kept | tee /anon/file /data/file")
+	configure("2")
+	f.Apply()
+	f.expect("the data", f.inTasks("echo $RUN $(cat /anon/file /data/file)"), "2 kept kept")
+	f.ExpectEmptyPlan()
 }
 
 func TestAnImagesVolumeOutlivesEachSlotsTasks(t *testing.T) {

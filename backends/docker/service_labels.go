@@ -77,6 +77,7 @@ func (s serviceWrite) labels() {
 		}
 	}
 
+	core.NoteSecretMark(labels, w)
 	if has(core.FieldPort) {
 		core.NotePorts(labels, w.Ports)
 	}

@@ -45,7 +45,7 @@ func observeService(spec swarm.ServiceSpec) *core.Observed {
 		w.Restart.Condition = core.RestartOnFailure // Swarm never restarts a job's task that has completed.
 	}
 	o := &core.Observed{
-		Workload: w, Inherited: filledIn(spec, w), SecretNames: core.NotedSecrets(spec.Labels),
+		Workload: w, Inherited: filledIn(spec, w), SecretNames: core.NotedSecrets(spec.Labels), SecretMark: core.NotedSecretMark(spec.Labels),
 		Exclusive: isServiceExclusive(spec) && !w.Mode.IsJob(), Revision: serviceRevision(spec),
 	}
 	if task.ContainerSpec == nil {

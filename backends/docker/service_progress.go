@@ -24,6 +24,11 @@ type serviceRollout struct {
 	// ended holds the tasks that had ended before the write, and abandoned the slots that Swarm had given up on.
 	ended, abandoned map[string]bool
 
+	// made holds the files that this write stored, whose content the core knows.
+	made []mountedObject
+	// unknownEnv is set when the service has secret variables that the core was not told of.
+	unknownEnv bool
+
 	// before is the spec that an update replaced.
 	before swarm.ServiceSpec
 	// template is a digest of this version's task template, as the engine stored it.
@@ -171,7 +176,12 @@ func (r *serviceRollout) failure(ctx context.Context, task swarm.Task) core.Fail
 	case task.Status.State == swarm.TaskStateRejected || strings.Contains(task.Status.Err, "starting container failed"):
 		failure.Reason, failure.Final = core.StartFailure(task.Status.Err), true
 	case strings.Contains(task.Status.Err, "unhealthy container"):
-		failure.Reason, failure.Final = core.CheckFailure(fromHealthConfig(core.ValueOf(task.Spec.ContainerSpec).Healthcheck), task.Status.Err), true
+		checks := fromHealthConfig(core.ValueOf(task.Spec.ContainerSpec).Healthcheck)
+		failure.Reason, failure.Final = core.CheckFailure(checks, task.Status.Err), true
+		// A command, or the image's own check, can print a secret as the task can.
+		if (len(checks) == 0 || len(checks[0].Command) > 0) && r.hasUnknownSecret(ctx, task) {
+			break
+		}
 		// The check's output is kept only on the task's node, which may be this one.
 		if held, err := (Containers{r.services.Engine}).inspect(ctx, ran.ContainerID); err == nil {
 			failure.Reason = checkFailure(held)
@@ -182,13 +192,6 @@ func (r *serviceRollout) failure(ctx context.Context, task swarm.Task) core.Fail
 			policy.Condition == swarm.RestartPolicyConditionOnFailure && task.Status.State == swarm.TaskStateComplete
 	}
 	return failure
-}
-
-func (r *serviceRollout) Logs(ctx context.Context) string {
-	if core.ValueOf(r.lastFailed.Status.ContainerStatus).ContainerID == "" {
-		return ""
-	}
-	return tailLogs(ctx, r.services.API.TaskLogs, r.lastFailed.ID, core.ValueOf(r.lastFailed.Spec.ContainerSpec).TTY)
 }
 
 func (r *serviceRollout) Keep(ctx context.Context) error {

@@ -55,7 +55,7 @@ func writeService(spec *swarm.ServiceSpec, w core.Workload, changes core.Changes
 	s.resources()
 	s.placement()
 	s.networking()
-	if changes.Has(core.FieldMount, core.FieldImage) {
+	if changes.Effect() >= core.Restart {
 		s.mounts(imageVolumes)
 	}
 	if w.Mode.IsJob() {

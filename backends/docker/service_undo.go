@@ -30,6 +30,7 @@ func (r *serviceRollout) Undo(ctx context.Context) (core.Deployment, error) {
 	previous := r.services.follow(held, tasks)
 	// The slots that the failed version left empty are filled again.
 	previous.abandoned = r.abandoned
+	previous.unknownEnv = r.unknownEnv
 	return previous, nil
 }
 

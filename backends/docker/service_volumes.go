@@ -32,6 +32,8 @@ func slotVolumeName(target string) string {
 
 func isSlotVolume(held mount.Mount) bool { return strings.HasPrefix(held.Source, slotVolumePrefix) }
 
+func isAnonymous(held mount.Mount) bool { return held.Type == mount.TypeVolume && held.Source == "" }
+
 func isHiddenMount(held mount.Mount) bool { return isSlotVolume(held) || !isModelled(held) }
 
 // isServiceExclusive reports whether a task holds something, outside the shared model, that its successor needs.
@@ -46,6 +48,40 @@ func isServiceExclusive(spec swarm.ServiceSpec) bool {
 func (s Services) imageVolumes(ctx context.Context, name core.Image) ([]string, error) {
 	// As a node does, this prefers the registry and falls back to the engine's own copy.
 	_ = s.pull(ctx, name, "")
+	return s.localImageVolumes(ctx, name)
+}
+
+// runningImageVolumes is imageVolumes for the image that a service has, and spares the pull where the manager holds it.
+func (s Services) runningImageVolumes(ctx context.Context, spec swarm.ServiceSpec) ([]string, error) {
+	name := core.Image(core.ValueOf(spec.TaskTemplate.ContainerSpec).Image)
+	if held, err := s.API.ImageInspect(ctx, string(name)); err == nil {
+		return slices.Sorted(maps.Keys(core.ValueOf(held.Config).Volumes)), nil
+	}
+	return s.imageVolumes(ctx, name)
+}
+
+// ImportWarnings implements core.ImportWarner. An import pulls nothing, so it misses the volumes of an image that the manager lacks.
+func (s Services) ImportWarnings(ctx context.Context, id core.ID) ([]string, error) {
+	held, err := s.find(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	process := core.ValueOf(held.Spec.TaskTemplate.ContainerSpec)
+	paths, err := s.localImageVolumes(ctx, core.Image(process.Image))
+	paths = slices.DeleteFunc(paths, func(target string) bool { return mountAt(process.Mounts, target) >= 0 })
+	for _, m := range process.Mounts {
+		if isAnonymous(m) {
+			paths = append(paths, m.Target)
+		}
+	}
+	if len(paths) == 0 {
+		return nil, err
+	}
+	return []string{fmt.Sprintf("It has anonymous volumes at %s, which Swarm deletes with each task. What is in them now is lost with the next restart, "+
+		"so copy it out first. The first update that restarts the service gives it volumes that last.", strings.Join(paths, ", "))}, err
+}
+
+func (s Services) localImageVolumes(ctx context.Context, name core.Image) ([]string, error) {
 	held, err := s.API.ImageInspect(ctx, string(name))
 	if errdefs.IsNotFound(err) {
 		return nil, nil
@@ -70,7 +106,7 @@ func (s serviceWrite) mounts(imageVolumes []string) {
 		}
 	}
 	for _, m := range hidden {
-		if m.Type == mount.TypeVolume && m.Source == "" {
+		if isAnonymous(m) {
 			m.Source = slotVolumeName(m.Target)
 		}
 		if mountAt(mounts, m.Target) < 0 {

@@ -31,6 +31,13 @@ func (r *workloadResource) ImportState(ctx context.Context, req resource.ImportS
 		state = r.body().Encode(w, tftypes.Value{}, r.outputs(w, outputs))
 		err = core.RefuseImport(r.body().Validate(state).Problems.Strings())
 	}
+	var warnings []string
+	if err == nil {
+		warnings, err = lifecycle.ImportWarnings(ctx, w.ID())
+	}
+	for _, warning := range warnings {
+		resp.Diagnostics.AddWarning("Check "+r.subject(w.ID()), warning)
+	}
 	if err != nil {
 		resp.Diagnostics.Append(r.failureDiag("import", r.abilities().ParseID(reference), err))
 		return

@@ -37,5 +37,8 @@ func (r *objectResource[M]) ModifyPlan(_ context.Context, req resource.ModifyPla
 			resp.RequiresReplace.Append(path.Root(string(change.Field.Block())))
 		}
 	}
+	if warning := r.kind().RestartWarning; warning != "" && plan.Changes.Effect() == core.Restart {
+		resp.Diagnostics.AddWarning("Changing "+r.subject(r.kind().ID(written))+" restarts what uses it", warning)
+	}
 	resp.Plan.Raw = r.model().PlanObject(req.Config.Raw, req.State.Raw, plan.Object, plan.Unknown)
 }
