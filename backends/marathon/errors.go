@@ -44,14 +44,32 @@ func (a *Apps) classify(status int, text []byte) error {
 		reply.Message += ": " + string(reply.Details)
 	}
 	var concerned core.Field
+	native := reply.Message
 	for _, detail := range details {
 		field, label := fieldAt(detail.Path), detail.Path
 		if field != "" {
 			concerned, label = cmp.Or(concerned, field), fmt.Sprintf("%s (%s)", field, detail.Path)
 		}
+		native += fmt.Sprintf("\n  %s: %s", detail.Path, strings.Join(detail.Errors, "; "))
 		reply.Message += fmt.Sprintf("\n  %s: %s", label, strings.Join(detail.Errors, "; "))
 	}
-	return core.Concerning(concerned, a.address.Refused(status, reply.Message))
+	return refusedError{core.Concerning(concerned, a.address.Refused(status, reply.Message)), a.address.Refused(status, native)}
+}
+
+// refusedError speaks of attributes, and native only of Marathon's own paths.
+type refusedError struct {
+	error
+	native error
+}
+
+func (e refusedError) Unwrap() error { return e.error }
+
+// inNativeTerms words a refusal for someone who wrote JSON.
+func inNativeTerms(err error) error {
+	if refused, ok := errors.AsType[refusedError](err); ok {
+		return refused.native
+	}
+	return err
 }
 
 // fieldsByPath gives the attribute or block behind each part of a definition.

@@ -57,7 +57,9 @@ func (d Definitions) Parse(ctx context.Context, input core.DocumentInput) (*core
 	}
 	if !definition.isPod() {
 		if _, err := d.Apps.shaped(ctx, definition); err != nil {
-			return nil, err
+			// The advice after the first sentence is in the terms of workload_marathon_app.
+			limit, _, _ := strings.Cut(err.Error(), ". ")
+			return nil, errors.New(limit + ". Use a DOCKER container, or the host network")
 		}
 	}
 	return &core.ParsedDocument{ID: idOf(textIn(definition["id"])), Tree: withKind(definition)}, nil
@@ -106,7 +108,8 @@ func (d Definitions) Read(ctx context.Context, id core.ID) (*core.StoredDocument
 }
 
 // Write implements core.DocumentBackend.
-func (d Definitions) Write(ctx context.Context, write core.DocumentWrite) (core.Deployment, error) {
+func (d Definitions) Write(ctx context.Context, write core.DocumentWrite) (_ core.Deployment, err error) {
+	defer func() { err = inNativeTerms(err) }()
 	definition, err := sendable(write.Tree)
 	if err != nil {
 		return nil, err

@@ -24,7 +24,7 @@ type jsonSite struct {
 }
 
 func newJSONSite(t *testing.T, cli clitest.CLI, version string) jsonSite {
-	marathon := simulator.New(simulator.Options{Version: version, Outcome: func(launch simulator.Launch) (outcome simulator.Outcome) {
+	marathon := simulator.New(simulator.Options{Version: version, DefaultNetworkName: "dcos", Outcome: func(launch simulator.Launch) (outcome simulator.Outcome) {
 		if launch.Image == "missing" {
 			outcome.LaunchError = "Failed to launch container: manifest unknown"
 		}

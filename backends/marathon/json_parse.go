@@ -51,6 +51,11 @@ func (r *jsonReader) canonical(given document) document {
 	definition := document(r.readObject(shape, given, ""))
 	definition["id"] = path.Join("/", textIn(definition["id"]))
 	complete(definition)
+	for _, network := range definition.children("networks") {
+		if name := r.server.Config.DefaultNetworkName; name != "" && network["mode"] == containerMode {
+			network.fillAbsent("name", name)
+		}
+	}
 	// Reading it again gives what was added its own defaults, and sorts the sets in their final form.
 	return r.readObject(shape, definition, "")
 }

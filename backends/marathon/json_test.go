@@ -130,14 +130,17 @@ func TestJSONRollsBackAStuckDeployment(t *testing.T) {
 	s.ExpectEmptyPlan()
 }
 
-func TestJSONForcesNoOneElsesDeployment(t *testing.T) {
+func TestJSONReportsLocksTakenNamesAndRefusals(t *testing.T) {
 	t.Parallel()
 	s := newJSONSite(t, clitest.Terraform, "1.10")
 	s.define(map[string]string{"web": oldSpelling})
 	s.Apply()
 	s.change("PUT", webAppPath, `{"instances": 99, "cpus": 50}`)
-	s.define(map[string]string{"web": oldSpelling, "twin": strings.Replace(sidePod, "shop/side", "shop/web", 1)}, `timeouts { update = "1s" }`)
-	s.expectText(s.ApplyFails(), "locked by deployment", "import {")
+	s.define(map[string]string{
+		"web": oldSpelling, "twin": strings.Replace(sidePod, "shop/side", "shop/web", 1),
+		"role": `{"id": "/a", "cmd": "serve", "role": "other"}`,
+	}, `timeouts { update = "1s" }`)
+	s.expectText(s.ApplyFails(), "locked by deployment", "import {", "not valid /role: got other")
 	s.expectHeld(webAppPath, map[string]string{"app.cpus": "50"})
 }
 
@@ -145,12 +148,14 @@ func TestJSONKeepsAResidentVolume(t *testing.T) {
 	t.Parallel()
 	s := newJSONSite(t, clitest.Terraform, "1.10")
 	const app = `{"id": "/db", "cmd": "serve", "mem": 64, "container": {"type": "MESOS", "volumes": [{"containerPath": "data", "mode": "RW", "persistent": {"size": 10}}]}}`
+	const pod = `{"id": "/pod", "volumes": [{"name": "data", "persistent": {"size": 10}}],
+		"containers": [{"name": "main", "resources": {"cpus": 0.1, "mem": 64}, "volumeMounts": [{"name": "data", "mountPath": "data"}]}]}`
 	edited := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(app) }
-	s.define(map[string]string{"size": app, "mem": edited("/db", "/b"), "name": edited("/db", "/c")})
+	s.define(map[string]string{"size": app, "mem": edited("/db", "/b"), "name": edited("/db", "/c"), "pod": pod})
 	s.Apply()
-	s.define(map[string]string{"size": edited("10", "20"), "mem": edited("/db", "/b", "64", "32"), "name": edited("/db", "/d")})
-	if refusal := s.RunFails("plan"); strings.Count(refusal, "erase the volume's data") != 3 {
-		t.Errorf("not all three are refused: %s", refusal)
+	s.define(map[string]string{"pod": strings.Replace(pod, "64", "32", 1), "size": edited("10", "20"), "mem": edited("/db", "/b", "64", "32"), "name": edited("/db", "/d")})
+	if refusal := s.RunFails("plan"); strings.Count(refusal, "erase the volume's data") != 4 {
+		t.Errorf("not all four are refused: %s", refusal)
 	}
 	s.define(map[string]string{"size": edited("serve", "serve more"), "mem": edited("/db", "/b"), "name": edited("/db", "/c")})
 	s.Apply()
@@ -206,4 +211,13 @@ func TestJSONThatMarathonWouldRefuseOrDropFailsValidate(t *testing.T) {
 	for _, fault := range faults {
 		s.expectText(details, fault)
 	}
+}
+
+func TestJSONThatAnOldServerWouldIgnoreFailsThePlan(t *testing.T) {
+	t.Parallel()
+	s := newJSONSite(t, clitest.OpenTofu, "1.4")
+	s.define(map[string]string{
+		"role": withMember(oldSpelling, `"role": "shop"`), "bridge": `{"id": "/a", "cmd": "serve", "networks": [{"mode": "container/bridge"}]}`,
+	})
+	s.expectText(s.RunFails("plan"), "role: it needs Marathon 1.9 or later", "only Docker has a bridge. Use a DOCKER container")
 }

@@ -14,7 +14,8 @@ import (
 type serverInfo struct {
 	Version string
 	Config  struct {
-		MesosRole string `json:"mesos_role"`
+		MesosRole          string `json:"mesos_role"`
+		DefaultNetworkName string `json:"default_network_name"`
 	} `json:"marathon_config"`
 }
 

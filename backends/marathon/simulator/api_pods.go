@@ -85,6 +85,7 @@ func (c *cluster) writePod(r request) (response, error) {
 	if err != nil {
 		return response{}, err
 	}
+	c.nameNetworks(pod.Networks)
 	pod.normalize(c.release)
 	if err := pod.validate(); err != nil {
 		return response{}, err

@@ -24,12 +24,13 @@ type serverInfo struct {
 }
 
 type serverConfig struct {
-	Features        []string `json:"features"`
-	FrameworkName   string   `json:"framework_name"`
-	LocalPortMin    int      `json:"local_port_min"`
-	LocalPortMax    int      `json:"local_port_max"`
-	MesosBridgeName string   `json:"mesos_bridge_name"`
-	MesosRole       string   `json:"mesos_role"`
+	Features           []string `json:"features"`
+	FrameworkName      string   `json:"framework_name"`
+	LocalPortMin       int      `json:"local_port_min"`
+	LocalPortMax       int      `json:"local_port_max"`
+	MesosBridgeName    string   `json:"mesos_bridge_name"`
+	MesosRole          string   `json:"mesos_role"`
+	DefaultNetworkName string   `json:"default_network_name,omitempty"`
 }
 
 func (c *cluster) getInfo(r request) (response, error) {
@@ -39,7 +40,7 @@ func (c *cluster) getInfo(r request) (response, error) {
 			Features:      []string{"external_volumes", "gpu_resources", "secrets", "task_killing"},
 			FrameworkName: "marathon",
 			LocalPortMin:  firstServicePort, LocalPortMax: servicePortLimit,
-			MesosBridgeName: mesosBridgeName, MesosRole: mesosRole,
+			MesosBridgeName: mesosBridgeName, MesosRole: mesosRole, DefaultNetworkName: c.defaultNetwork,
 		},
 	})
 }

@@ -16,6 +16,8 @@ const maxRunningDeployments = 100
 type cluster struct {
 	release release
 	faults  Faults
+	// defaultNetwork may be empty.
+	defaultNetwork string
 	// lingering has the last lock of each app, by its ID.
 	lingering map[string]lingeringLock
 
@@ -63,7 +65,7 @@ func newUUID() string {
 }
 
 func newCluster(options Options) *cluster {
-	return &cluster{release: releaseOf(options.Version), faults: options.Faults, lingering: map[string]lingeringLock{}, apps: map[string]*app{}}
+	return &cluster{release: releaseOf(options.Version), faults: options.Faults, defaultNetwork: options.DefaultNetworkName, lingering: map[string]lingeringLock{}, apps: map[string]*app{}}
 }
 
 // newVersion is later than every earlier one, even within one millisecond.
@@ -126,6 +128,7 @@ func (c *cluster) save(spec appSpec, force bool) (*deployment, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.nameNetworks(spec.Networks)
 	if err := c.validate(&spec); err != nil {
 		return nil, err
 	}

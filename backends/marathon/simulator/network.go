@@ -42,6 +42,14 @@ func (a *appSpec) networksIn(mode string) int {
 	return count(a.Networks, func(n network) bool { return n.Mode == mode })
 }
 
+func (c *cluster) nameNetworks(networks []network) {
+	for i, n := range networks {
+		if n.Mode == modeContainer && n.Name == "" {
+			networks[i].Name = c.defaultNetwork
+		}
+	}
+}
+
 // normalizeNetworking leaves an app with port definitions or port mappings,
 // whichever its network mode uses, and silently drops the other.
 func (a *appSpec) normalizeNetworking() {

@@ -32,6 +32,8 @@ const defaultTick = 20 * time.Millisecond
 type Options struct {
 	// Version is one of [Versions]. The default is the latest.
 	Version string
+	// DefaultNetworkName is the name that a container network gets if it has none.
+	DefaultNetworkName string
 	// PathPrefix is the path that the API is under, such as "/service/marathon".
 	PathPrefix string
 	// DCOS, if set, demands a token, which this account gets by logging in.
