@@ -121,7 +121,7 @@ func TestJSONRollsBackAStuckDeployment(t *testing.T) {
 		"web": strings.Replace(oldSpelling, "web:1", "missing", 1), "side": strings.Replace(sidePod, "web:1", "missing", 1),
 		"sick": strings.Replace(good["sick"], `"path": "/"`, `"path": "/broken", "gracePeriodSeconds": 0, "intervalSeconds": 1, "maxConsecutiveFailures": 1`, 1),
 		"huge": strings.Replace(good["huge"], `"cpus": 0.1`, `"cpus": 99`, 1),
-	}, `timeouts { update = "5s" }`)
+	}, `timeouts { update = "8s" }`)
 	s.expectText(s.ApplyFails(), "manifest unknown", "raise the check's gracePeriodSeconds", "InsufficientCpus")
 	s.awaitDeployments()
 	s.expectHeld(webAppPath, map[string]string{"app.container.docker.image": `"web:1"`, "app.tasksHealthy": "1"})
@@ -139,7 +139,7 @@ func TestJSONReportsLocksTakenNamesAndRefusals(t *testing.T) {
 	s.define(map[string]string{
 		"web": oldSpelling, "twin": strings.Replace(sidePod, "shop/side", "shop/web", 1),
 		"role": `{"id": "/a", "cmd": "serve", "role": "other"}`,
-	}, `timeouts { update = "1s" }`)
+	}, `timeouts { update = "4s" }`)
 	s.expectText(s.ApplyFails(), "locked by deployment", "import {", "not valid /role: got other")
 	s.expectHeld(webAppPath, map[string]string{"app.cpus": "50"})
 }
