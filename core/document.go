@@ -16,6 +16,7 @@ const (
 	FieldSecretVariablesWO Field = "secret_variables_wo"
 	FieldSecretVersion     Field = "secret_variables_wo_version"
 	FieldBaseDir           Field = "base_dir"
+	FieldFilesDigest       Field = "files_digest"
 )
 
 // Document is a workload that is written in its orchestrator's own format.
@@ -36,10 +37,11 @@ type Document struct {
 	Rollout        DocumentRollout   `field:"rollout" doc:"What happens when an update fails."`
 	Timeouts       Timeouts          `field:"timeouts"`
 
-	ID       string `field:"id,computed" doc:"The import ID: NAME, or NAME@NAMESPACE."`
-	Name     string `field:"name,computed" doc:"The name that the document gives the workload."`
-	Revision string `field:"revision,computed" doc:"Changes when the instances are exchanged. A plan keeps it known when apply will restart nothing."`
-	Fields   Fields `field:"fields,computed" doc:"Each field that is in force, by its path, so that a plan shows which ones change. Text that could hold a secret is shown as a salted digest."`
+	ID          string `field:"id,computed" doc:"The import ID: NAME, or NAME@NAMESPACE."`
+	Name        string `field:"name,computed" doc:"The name that the document gives the workload."`
+	Revision    string `field:"revision,computed" doc:"Changes when the instances are exchanged. A plan keeps it known when apply will restart nothing."`
+	FilesDigest string `field:"files_digest,computed" doc:"A digest of the document with the local files that it reads, or none. It stops a saved plan whose files have been edited since."`
+	Fields      Fields `field:"fields,computed" doc:"Each field that is in force, by its path, so that a plan shows which ones change. Text that could hold a secret is shown as a salted digest."`
 }
 
 // DocumentRollout is the part of a rollout that no document describes.
@@ -79,8 +81,8 @@ type DocumentBackend interface {
 	In(region string) DocumentBackend
 	// Parse never writes. Its errors say where in the source the fault is.
 	Parse(ctx context.Context, input DocumentInput) (*ParsedDocument, error)
-	// Preview returns what the orchestrator would warn of, as far as the credentials allow asking.
-	Preview(ctx context.Context, parsed *ParsedDocument) []string
+	// Preview returns what the orchestrator would say, as far as the credentials allow asking. It leaves parsed as it is.
+	Preview(ctx context.Context, parsed *ParsedDocument) DocumentPreview
 	// Read never writes. It returns ErrNotFound only on the orchestrator's own word.
 	Read(ctx context.Context, id ID) (*StoredDocument, error)
 	// Sources returns texts that may describe a stored document, the best first. The last one certainly does.
@@ -118,6 +120,13 @@ type ParsedDocument struct {
 	// Unrepeatable is set when parsing it again may give another tree.
 	Unrepeatable bool
 	Warnings     []string
+}
+
+// DocumentPreview is the outcome of a dry run.
+type DocumentPreview struct {
+	Warnings []string
+	// Refusal says why the document itself is invalid. Something missing that the same run may create is no refusal.
+	Refusal string
 }
 
 // StoredDocument is a document as the orchestrator holds it.

@@ -2,6 +2,7 @@ package core
 
 import (
 	"context"
+	"errors"
 	"maps"
 )
 
@@ -47,7 +48,15 @@ func (l DocumentLifecycle) adopt(ctx context.Context, stored *StoredDocument, so
 		return view.fields(parsed.Tree)
 	}
 	wanted := parse("")
-	if len(source.SecretNames) > 0 {
+	switch {
+	case len(source.SecretNames) == 0:
+	case errors.Is(err, ErrUnreachable) || errors.Is(err, ErrDenied) || ctx.Err() != nil:
+		return DocumentOutcome{}, false, errors.Join(err, ctx.Err())
+	case wanted == nil:
+		// The source decodes or validates a secret, so stand-ins cannot show where the secrets went.
+		record.Veiled, err = true, nil
+		wanted = l.Format.fieldsOf(stored, d, record)
+	default:
 		record.WriteOnly = Fields{}
 		for _, change := range view.Diff(wanted, parse("another")) {
 			record.WriteOnly[string(change.Field)] = wanted[string(change.Field)]
@@ -55,6 +64,7 @@ func (l DocumentLifecycle) adopt(ctx context.Context, stored *StoredDocument, so
 	}
 	record.Region, record.Open, d.Fields = stored.Region, view.openFields(stored.Tree), wanted
 	record.Completed, record.Inputs, record.Wanted = stored.Completed, l.Format.inputsDigest(d, record), Revision(wanted)
+	d.FilesDigest = l.Format.filesDigest(d)
 	d = l.Format.withOutputs(d, stored.ID, l.Format.fieldsOf(stored, d, record), stored.Generation)
 	return DocumentOutcome{d, record, stored.ID}, wanted != nil && (len(source.SecretNames) > 0 || maps.Equal(wanted, d.Fields)), err
 }

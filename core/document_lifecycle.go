@@ -31,6 +31,7 @@ type DocumentOutcome struct {
 func (l DocumentLifecycle) Create(ctx context.Context, written Document) (DocumentOutcome, error) {
 	ctx, cancel := withTimeout(ctx, "create", cmp.Or(written.Timeouts.Create, DefaultWriteTimeout))
 	defer cancel()
+	written.FilesDigest = l.Format.filesDigest(written)
 	watch, record := &watch{patient: written.Timeouts.Create != 0, secrets: secretVariablesOf(written)}, newDocumentRecord()
 	r, err := l.render(ctx, written, record)
 	if err != nil {

@@ -3,18 +3,16 @@ package core
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 )
 
 // DocumentPlan is what applying a document will do. What cannot be known yet is unset.
 type DocumentPlan struct {
-	ID     ID
-	Fields Fields
+	ID          ID
+	Fields      Fields
+	FilesDigest string
 	// Changes has paths for fields. It is the most that the apply may do.
 	Changes  Changes
 	Warnings []string
@@ -35,7 +33,7 @@ func (f *DocumentFormat) PlanOffline(prior Document, record DocumentRecord, writ
 	case prior.ID == "" || len(restarts(prior, record, written, unknown)) > 0:
 		return DocumentPlan{}, false
 	case record.Wanted == Revision(prior.Fields) && record.Inputs == f.inputsDigest(written, record):
-		return DocumentPlan{ID: f.Naming.ParseID(prior.ID), Fields: prior.Fields}, true
+		return DocumentPlan{ID: f.Naming.ParseID(prior.ID), Fields: prior.Fields, FilesDigest: f.filesDigest(written)}, true
 	}
 	return DocumentPlan{}, false
 }
@@ -57,22 +55,32 @@ func restarts(prior Document, record DocumentRecord, written Document, unknown U
 }
 
 // Plan parses a document and compares it with prior, which is empty for a create. It only reads,
-// and nothing but its warnings depends on the live workload, so planning again gives the same result.
+// and nothing but its warnings and refusals depends on live workloads, so planning again gives the same result.
 func (l DocumentLifecycle) Plan(ctx context.Context, prior Document, record DocumentRecord, written Document, unknown Unknowns) (DocumentPlan, error) {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
 	hidden := secretVariablesOf(prior, written)
-	parsed, err := l.parseWithStandIns(ctx, written)
+	r, err := l.render(ctx, written, record)
 	if err != nil {
 		return DocumentPlan{}, hidden.redactError(err)
 	}
-	plan := DocumentPlan{ID: parsed.ID, Warnings: parsed.Warnings}
+	parsed := r.outline
+	plan := DocumentPlan{ID: parsed.ID, FilesDigest: l.Format.filesDigest(written), Warnings: parsed.Warnings}
 	if prior.ID != "" {
-		plan.Fields = l.Format.view(written, record).fields(parsed.Tree)
-		plan.Changes = l.Format.changes(prior, record, written, unknown, parsed, plan.Fields)
+		plan.Fields, plan.Changes = r.wanted, l.Format.changes(prior, record, written, unknown, r)
 	}
-	if prior.ID == "" || len(plan.Changes) > 0 {
-		plan.Warnings = append(plan.Warnings, l.in(cmp.Or(parsed.Region, record.Region)).Backend.Preview(ctx, parsed)...)
+	if plan.Changes.Effect() == Replace {
+		warnings, err := l.checkReplacement(ctx, r, plan.Changes)
+		// The right to read the new name may come with the apply.
+		if err != nil && !errors.Is(err, ErrDenied) {
+			return DocumentPlan{}, hidden.redactError(err)
+		}
+		plan.Warnings = append(plan.Warnings, warnings...)
+	} else if prior.ID == "" || len(plan.Changes) > 0 {
+		preview := l.in(cmp.Or(parsed.Region, record.Region)).Backend.Preview(ctx, parsed)
+		if plan.Warnings = append(plan.Warnings, preview.Warnings...); preview.Refusal != "" {
+			plan.Warnings = append(plan.Warnings, preview.Refusal)
+		}
 	}
 	for i, warning := range plan.Warnings {
 		plan.Warnings[i] = hidden.redact(warning)
@@ -83,7 +91,29 @@ func (l DocumentLifecycle) Plan(ctx context.Context, prior Document, record Docu
 	return plan, cmp.Or(l.Format.guard(prior, plan.Changes), l.Format.refuseKept(prior, plan.Changes))
 }
 
-func (f *DocumentFormat) changes(prior Document, record DocumentRecord, written Document, unknown Unknowns, parsed *ParsedDocument, wanted Fields) Changes {
+// checkReplacement keeps a workload from being destroyed for a create that is bound to fail.
+func (l DocumentLifecycle) checkReplacement(ctx context.Context, r rendered, changes Changes) (warnings []string, err error) {
+	l, naming := l.in(r.Region), l.Format.Naming
+	if changes.Has(FieldName) {
+		if _, err := l.read(ctx, r.ID); err == nil {
+			return nil, fmt.Errorf("its new name belongs to another %s, %q. Both were left as they are. Choose another name, or remove that one first",
+				naming.Noun, naming.FormatID(r.ID))
+		} else if !errors.Is(err, ErrNotFound) {
+			return nil, err
+		}
+	}
+	preview := l.Backend.Preview(ctx, r.ParsedDocument)
+	if preview.Refusal != "" {
+		return nil, fmt.Errorf("this change replaces the %s, and the new one could not be created, so the old one was left as it is.\n\n%s", naming.Noun, preview.Refusal)
+	}
+	return preview.Warnings, nil
+}
+
+func (f *DocumentFormat) changes(prior Document, record DocumentRecord, written Document, unknown Unknowns, r rendered) Changes {
+	parsed, wanted := r.outline, r.wanted
+	if record.Veiled {
+		wanted = f.view(written, record).fields(parsed.Tree)
+	}
 	if f.Naming.ParseID(prior.ID) != parsed.ID || parsed.Region != "" && parsed.Region != record.Region {
 		return Changes{{FieldName, Replace}}
 	}
@@ -125,61 +155,4 @@ func (c Changes) List(effect Effect) string {
 		names = append(names[:most], fmt.Sprintf("and %d more", len(names)-most))
 	}
 	return bullets(names)
-}
-
-func (d Document) input(writeOnly map[string]string) DocumentInput {
-	return DocumentInput{d.Source, d.Namespace, d.Variables, merged(d.SecretVariables, writeOnly), Some(cmp.Or(d.BaseDir, "."))}
-}
-
-// standIns returns values that take the place of write-only ones wherever fields are compared,
-// and that change with the version. They are digits, which pass for text and for a number.
-func standIns(names []string, version string) map[string]string {
-	values := make(map[string]string, len(names))
-	for _, name := range names {
-		digest := sha256.Sum256([]byte(name + "\x00" + version))
-		values[name] = fmt.Sprintf("1%015d", binary.BigEndian.Uint64(digest[:])%1e15)
-	}
-	return values
-}
-
-func (l DocumentLifecycle) parseWithStandIns(ctx context.Context, d Document) (*ParsedDocument, error) {
-	parsed, err := l.Backend.Parse(ctx, d.input(standIns(slices.Collect(maps.Keys(d.SecretVariablesWO)), d.SecretVersion)))
-	if err != nil && len(d.SecretVariablesWO) > 0 {
-		if _, realErr := l.Backend.Parse(ctx, d.input(d.SecretVariablesWO)); realErr == nil {
-			return nil, fmt.Errorf("%w\n\nThe cause is that %w", err, errWriteOnlyUse)
-		}
-	}
-	return parsed, err
-}
-
-var errWriteOnlyUse = errors.New("write-only variables are planned as strings of digits, so the document may only put them into values: " +
-	"it cannot decode or validate them, or name anything after them. Do that in Terraform, or use secret_variables")
-
-// rendered is a document that is ready to be written.
-type rendered struct {
-	*ParsedDocument
-	// wanted and writeOnly have stand-ins for the write-only values, and the tree has the real ones.
-	wanted, writeOnly Fields
-}
-
-func (l DocumentLifecycle) render(ctx context.Context, written Document, record DocumentRecord) (rendered, error) {
-	outline, err := l.parseWithStandIns(ctx, written)
-	if err != nil {
-		return rendered{}, err
-	}
-	view := l.Format.view(written, record)
-	r := rendered{outline, view.fields(outline.Tree), Fields{}}
-	if len(written.SecretVariablesWO) == 0 {
-		return r, nil
-	}
-	if r.ParsedDocument, err = l.Backend.Parse(ctx, written.input(written.SecretVariablesWO)); err != nil {
-		return r, err
-	}
-	for _, change := range view.Diff(r.wanted, view.fields(r.Tree)) {
-		path := string(change.Field)
-		if r.writeOnly[path] = r.wanted[path]; r.wanted[path] == "" || r.ID != outline.ID {
-			return r, errWriteOnlyUse
-		}
-	}
-	return r, nil
 }

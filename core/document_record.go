@@ -26,6 +26,8 @@ type DocumentRecord struct {
 	WriteOnly Fields `json:"write_only,omitempty"`
 	// Open holds the open fields as they were last read, so that writing one out as it is changes nothing.
 	Open Fields `json:"open,omitempty"`
+	// Veiled is set after an import that could not tell which fields hold secrets. All text is a digest until the source is parsed.
+	Veiled bool `json:"veiled,omitempty"`
 }
 
 // Respelling is a field as it was sent and as it was then stored. Either is empty where the field was absent.
@@ -37,7 +39,7 @@ type Respelling struct {
 func newDocumentRecord() DocumentRecord { return DocumentRecord{Salt: rand.Text()} }
 
 func (f *DocumentFormat) view(d Document, record DocumentRecord) view {
-	return view{&f.Rules, record.Salt, secretTexts(slices.Collect(maps.Values(d.SecretVariables)))}
+	return view{FieldRules: &f.Rules, salt: record.Salt, hidden: secretTexts(slices.Collect(maps.Values(d.SecretVariables))), veiled: record.Veiled}
 }
 
 // inputsDigest differs whenever parsing might. Write-only values count by their version alone.
@@ -46,6 +48,16 @@ func (f *DocumentFormat) inputsDigest(d Document, record DocumentRecord) string 
 		d.Source = f.Expand(d)
 	}
 	return Revision(record.Salt, d.Source, d.Namespace, d.Variables, d.SecretVariables, d.SecretVersion)
+}
+
+// filesDigest ties a saved plan to the local files. The plan of a create has no fields to do that, as it has no salt yet.
+func (f *DocumentFormat) filesDigest(d Document) string {
+	if f.Expand != nil {
+		if expanded := f.Expand(d); expanded != d.Source {
+			return Revision(expanded)
+		}
+	}
+	return "none"
 }
 
 // gaveUp shows a service that nobody has stopped, and that runs nothing all the same.

@@ -11,6 +11,7 @@ import (
 func (l DocumentLifecycle) Update(ctx context.Context, prior Document, record DocumentRecord, written Document) (DocumentOutcome, error) {
 	ctx, cancel := withTimeout(ctx, "update", cmp.Or(written.Timeouts.Update, DefaultWriteTimeout))
 	defer cancel()
+	written.FilesDigest = l.Format.filesDigest(written)
 	update := documentUpdate{l.in(record.Region), prior, written, record, &watch{patient: written.Timeouts.Update != 0, secrets: secretVariablesOf(prior, written)}}
 	outcome, err := update.run(ctx)
 	return outcome, update.watch.secrets.redactError(err)
@@ -43,12 +44,12 @@ func (u documentUpdate) run(ctx context.Context) (DocumentOutcome, error) {
 	if err != nil {
 		return u.unchanged(), explainEnd(ctx, err)
 	}
-	changes := u.Format.changes(u.prior, u.record, u.written, nil, r.ParsedDocument, r.wanted)
+	changes := u.Format.changes(u.prior, u.record, u.written, nil, r)
 	if err := u.Format.guard(u.prior, changes); err != nil {
 		return u.unchanged(), err
 	}
 	if len(changes) == 0 {
-		u.prior.Fields = r.wanted // An open field may have come or gone.
+		u.prior.Fields, u.record.Veiled = r.wanted, false // An open field may have come or gone.
 		return u.stateOnly(), nil
 	} else if changes.Effect() == Replace {
 		return u.replace(ctx, r, changes)
@@ -117,12 +118,8 @@ func (u documentUpdate) fitTo(live *StoredDocument, r rendered) error {
 // replace serves a plan that could not know yet that the document would get a new name, or need a purge.
 func (u documentUpdate) replace(ctx context.Context, r rendered, changes Changes) (DocumentOutcome, error) {
 	err := u.Format.refuseKept(u.prior, changes)
-	if err == nil && changes.Has(FieldName) {
-		if _, err = u.in(r.Region).read(ctx, r.ID); err == nil {
-			err = fmt.Errorf("its new name belongs to another %s, %q. Both were left as they are", u.Format.Naming.Noun, u.Format.Naming.FormatID(r.ID))
-		} else if errors.Is(err, ErrNotFound) {
-			err = nil
-		}
+	if err == nil {
+		_, err = u.checkReplacement(ctx, r, changes)
 	}
 	if err == nil {
 		err = u.Delete(ctx, u.prior, u.record)

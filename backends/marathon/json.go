@@ -23,7 +23,9 @@ var _ core.DocumentBackend = Definitions{}
 func (d Definitions) In(string) core.DocumentBackend { return d }
 
 // Preview implements core.DocumentBackend. Marathon has no dry run for one definition.
-func (Definitions) Preview(context.Context, *core.ParsedDocument) []string { return nil }
+func (Definitions) Preview(context.Context, *core.ParsedDocument) core.DocumentPreview {
+	return core.DocumentPreview{}
+}
 
 // Resolve implements core.Finder.
 func (d Definitions) Resolve(ctx context.Context, reference string) (core.ID, error) {

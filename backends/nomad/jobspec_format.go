@@ -62,7 +62,9 @@ func jobRules() core.FieldRules {
 			"TaskGroups": "Name", "Tasks": "Name", "Services": "Name", "Identities": "Name", "Actions": "Name",
 			"DynamicPorts": "Label", "ReservedPorts": "Label", "Templates": "DestPath", "VolumeMounts": "Destination",
 		},
-		Ceded: map[string]string{"Count": "Scaling.Enabled"},
+		// Where two templates set one variable, the later wins.
+		Ranked: map[string]string{"Templates": "Envvars"},
+		Ceded:  map[string]string{"Count": "Scaling.Enabled"},
 		Shown: core.MatchPaths(`Name|NodePool|Datacenters|Periodic\..*|ParameterizedJob\..*`, inTask+`(Driver|User|KillSignal|Config\.(image|ports|network_mode))`,
 			inGroup+`(Tasks\.)?Name`, `(.*\.)?(Constraints|Affinities|Spreads|Networks|Volumes|VolumeMounts|Update|Migrate|RestartPolicy|ReschedulePolicy|Lifecycle)\..*`,
 			service+`(\.Checks)?\.(Name|Type|Provider|PortLabel|AddressMode|OnUpdate)`, inTask+`Templates\.(DestPath|ChangeMode|ChangeSignal|Perms|LeftDelim|RightDelim)`),

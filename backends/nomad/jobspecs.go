@@ -151,15 +151,17 @@ func (j Jobspecs) Delete(ctx context.Context, last core.Document, id core.ID) er
 
 // Preview implements core.DocumentBackend with a dry run of the scheduler. That needs the right to submit,
 // and a namespace and a node pool that may not be made until apply, so most refusals say nothing of the job.
-func (j Jobspecs) Preview(ctx context.Context, parsed *core.ParsedDocument) (warnings []string) {
+func (j Jobspecs) Preview(ctx context.Context, parsed *core.ParsedDocument) core.DocumentPreview {
+	job, _ := core.Clone(parsed.Tree) // It was decoded from JSON.
 	if live, _, err := j.fetch(ctx, parsed.ID); err == nil {
-		_ = keepScaledCounts(parsed.Tree, live) // It was encoded from the same types.
+		_ = keepScaledCounts(job, live) // It was encoded from the same types.
 	}
 	var plan api.JobPlanResponse
-	_, err := j.client.Raw().Write(jobPath(parsed.ID)+"/plan", map[string]any{"Job": parsed.Tree}, &plan, write(ctx, parsed.ID.Namespace))
-	if reply, answered := errors.AsType[api.UnexpectedResponseError](err); answered && strings.Contains(reply.Body(), "occurred:") && !strings.Contains(reply.Body(), "nonexistent") {
-		return []string{"Nomad would refuse it: " + strings.TrimSpace(reply.Body())}
+	_, err := j.client.Raw().Write(jobPath(parsed.ID)+"/plan", map[string]any{"Job": job}, &plan, write(ctx, parsed.ID.Namespace))
+	if reply, answered := errors.AsType[api.UnexpectedResponseError](err); answered && findsFault(reply.Body()) {
+		return core.DocumentPreview{Refusal: "Nomad would refuse it: " + strings.TrimSpace(reply.Body())}
 	}
+	var warnings []string
 	for _, group := range slices.Sorted(maps.Keys(plan.FailedTGAllocs)) {
 		blocked := &api.Evaluation{Status: api.EvalStatusBlocked, FailedTGAllocs: map[string]*api.AllocationMetric{group: plan.FailedTGAllocs[group]}}
 		warnings = append(warnings, fmt.Sprintf("As the cluster is now, the group %q cannot be placed: %s.", group, unplaced([]*api.Evaluation{blocked})))
@@ -167,5 +169,13 @@ func (j Jobspecs) Preview(ctx context.Context, parsed *core.ParsedDocument) (war
 	if plan.Warnings != "" {
 		warnings = append(warnings, "Nomad warns: "+strings.TrimSpace(plan.Warnings))
 	}
-	return warnings
+	return core.DocumentPreview{Warnings: warnings}
+}
+
+// findsFault reports whether a reply lists a validation error other than a missing namespace or node pool.
+func findsFault(reply string) bool {
+	_, list, _ := strings.Cut(reply, "occurred:")
+	return slices.ContainsFunc(strings.Split(list, "\t* ")[1:], func(fault string) bool {
+		return !strings.Contains(fault, "nonexistent") && !strings.Contains(fault, "occurred:")
+	})
 }

@@ -45,7 +45,7 @@ func (r *documentResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	}
 	r.announce(plan, r.idOf(prior), &resp.Diagnostics)
 
-	var known core.Document
+	known := core.Document{FilesDigest: plan.FilesDigest}
 	if plan.ID.Name != "" {
 		known.ID, known.Name, known.Fields = r.formatID(plan.ID), plan.ID.Name, plan.Fields
 	}

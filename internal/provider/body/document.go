@@ -27,7 +27,7 @@ func NewDocumentModel(format *core.DocumentFormat) Model[core.Document] {
 		if core.Field(member.Name) == core.FieldSource {
 			member.Name, member.Doc = format.Attribute, format.Description
 		}
-		if field := core.Field(member.Name); !slices.Contains(format.Lacks, field) {
+		if field := core.Field(member.Name); !slices.Contains(format.Lacks, field) && (field != core.FieldFilesDigest || format.Expand != nil) {
 			root.add(c.node(member, field))
 		}
 	}
