@@ -27,6 +27,12 @@ type Backend interface {
 	Delete(ctx context.Context, w Workload) error
 }
 
+// SecretGuard is a Backend whose workloads may hold secrets that it cannot point out, as when a document put them there.
+type SecretGuard interface {
+	// CheckShowable returns the reason why a workload must not be shown, if there is one.
+	CheckShowable(ctx context.Context, id ID) error
+}
+
 // Scoped is a Backend whose requests depend on a workload's own block, as when that names a region.
 type Scoped interface {
 	// For returns the backend to use for a workload as written. An import, which has none yet, does without.

@@ -140,6 +140,8 @@ type StoredDocument struct {
 	Completed bool
 	// GaveUp is set when every instance of a service has failed for good.
 	GaveUp bool
+	// RolloutFailed is as in [Observed].
+	RolloutFailed bool
 }
 
 // StoredSource is a document's text, and what it was parsed with.

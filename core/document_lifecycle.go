@@ -86,7 +86,7 @@ func (l DocumentLifecycle) Refresh(ctx context.Context, last Document, record Do
 	case errors.Is(err, ErrNotFound) && record.Completed:
 		err = nil
 	case err == nil && !record.Unsettled: // Otherwise either version may be in force, and the plan tries again anyway.
-		record.Completed = record.Completed || stored.Completed
+		record.Completed, record.Unsettled = record.Completed || stored.Completed, stored.RolloutFailed
 		record.Open = l.Format.view(last, record).openFields(stored.Tree)
 		last = l.Format.withOutputs(last, id, l.Format.fieldsOf(stored, last, record), stored.Generation)
 	}

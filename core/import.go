@@ -13,7 +13,7 @@ func (l Lifecycle) Import(ctx context.Context, reference string) (Workload, Outp
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
 
-	live, err := findByReference(ctx, l.Abilities, l.Backend, reference, l.read)
+	live, err := findByReference(ctx, l.Abilities, l.Backend, reference, l.readToShow)
 	if err != nil {
 		return Workload{}, Outputs{}, err
 	}
@@ -36,6 +36,15 @@ func (l Lifecycle) ImportWarnings(ctx context.Context, id ID) ([]string, error) 
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
 	return warner.ImportWarnings(ctx, l.Abilities.CanonicalID(id))
+}
+
+// readToShow reads a workload for which no configuration says what is secret.
+func (l Lifecycle) readToShow(ctx context.Context, id ID) (*Observed, error) {
+	live, err := l.read(ctx, id)
+	if guard, guards := l.Backend.(SecretGuard); guards && err == nil {
+		err = guard.CheckShowable(ctx, id)
+	}
+	return live, err
 }
 
 func findByReference[T any](ctx context.Context, a *Abilities, finder Finder, reference string, read func(context.Context, ID) (T, error)) (live T, err error) {

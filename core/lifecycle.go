@@ -116,7 +116,7 @@ func (l Lifecycle) Refresh(ctx context.Context, written Workload, record Record)
 	record.Completed = current.Mode.IsJob() && (record.Completed || live.Completed)
 	// A global workload has no count that could show that it has stopped.
 	record.Unsettled = record.Unsettled || live.Stopped && current.Mode.IsGlobal()
-	record.Unsettled = record.Unsettled || live.lostSecrets()
+	record.Unsettled = record.Unsettled || live.lostSecrets() || live.RolloutFailed
 	record.Exclusive = live.Exclusive && l.Abilities.Effect(FieldOrder) > StateOnly
 	return current, Outcome{l.outputs(current, live), record}, nil
 }

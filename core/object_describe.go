@@ -7,7 +7,7 @@ import (
 
 // Describe returns a workload that someone else manages, with its defaults filled in and without its secrets.
 func (l Lifecycle) Describe(ctx context.Context, id ID) (Workload, Outputs, error) {
-	live, err := l.read(ctx, id)
+	live, err := l.readToShow(ctx, id)
 	if errors.Is(err, ErrNotFound) {
 		err = l.Abilities.miss(ctx, l.Backend, l.Abilities.FormatID(id), id)
 	}

@@ -29,6 +29,8 @@ type Observed struct {
 	Stopped bool
 	// Completed is set when a job has run to its end with success.
 	Completed bool
+	// RolloutFailed is set when the orchestrator has given up on this definition, so that an older one may still run.
+	RolloutFailed bool
 	// Exclusive is set when, through settings outside the model, an instance holds
 	// something that it cannot share with its successor, such as an anonymous volume.
 	Exclusive bool

@@ -28,22 +28,26 @@ func Poll(ctx context.Context, done func() (bool, error)) error {
 // PollOnChange is Poll for a backend that can block until something happens: awaitChange takes the place of the pauses.
 func PollOnChange(ctx context.Context, done func() (bool, error), awaitChange func()) error {
 	start := time.Now()
+	var unreachable error
 	for {
 		finished, err := done()
-		if ctx.Err() == nil && !errors.Is(err, ErrUnreachable) && err != nil {
-			return err
-		}
 		if finished && err == nil {
 			return nil
 		}
-		if awaitChange != nil && err == nil && ctx.Err() == nil {
-			awaitChange()
-			continue
+		// A call that the context cut short says nothing about the backend.
+		if ctx.Err() == nil {
+			if err != nil && !errors.Is(err, ErrUnreachable) {
+				return err
+			}
+			if unreachable = err; awaitChange != nil && err == nil {
+				awaitChange()
+				continue
+			}
 		}
 		select {
 		case <-ctx.Done():
-			if errors.Is(err, ErrUnreachable) {
-				return errors.Join(context.Cause(ctx), err)
+			if unreachable != nil {
+				return errors.Join(context.Cause(ctx), unreachable)
 			}
 			return context.Cause(ctx)
 		case <-time.After(min(max(time.Since(start)/20, 25*time.Millisecond), time.Second)):

@@ -88,3 +88,21 @@ func TestWaiting(t *testing.T) {
 		})
 	}
 }
+
+func TestATimeoutBlamesTheBackendOnlyIfItWasAway(t *testing.T) {
+	for _, away := range []bool{false, true} {
+		synctest.Test(t, func(t *testing.T) {
+			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+			defer cancel()
+			err := PollOnChange(ctx, func() (bool, error) {
+				if away || ctx.Err() != nil {
+					return false, ErrUnreachable
+				}
+				return false, nil
+			}, func() { <-ctx.Done() })
+			if !errors.Is(err, context.DeadlineExceeded) || errors.Is(err, ErrUnreachable) != away {
+				t.Errorf("with the backend away: %t, got %v", away, err)
+			}
+		})
+	}
+}

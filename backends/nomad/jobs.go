@@ -2,6 +2,7 @@ package nomad
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
@@ -12,12 +13,23 @@ import (
 	"terraform-provider-workload/core"
 )
 
-func (j *Jobs) find(ctx context.Context, id core.ID) (*api.Job, error) {
-	job, _, err := j.client.Jobs().Info(id.Name, query(ctx, id.Namespace))
-	if err == nil && (job.ID == nil || len(job.TaskGroups) == 0 || len(job.TaskGroups[0].Tasks) == 0) {
-		err = errors.New("the reply does not describe a job")
+// fetch returns a job both typed and whole, with whatever is newer than the client library.
+func (j *Jobs) fetch(ctx context.Context, id core.ID) (*api.Job, core.Tree, error) {
+	var text json.RawMessage
+	if _, err := j.client.Raw().Query(jobPath(id), &text, query(ctx, id.Namespace)); err != nil {
+		return nil, nil, j.classify(err)
 	}
-	return job, j.classify(err)
+	var job api.Job
+	tree, err := decodeTree(text)
+	if err != nil || json.Unmarshal(text, &job) != nil || job.ID == nil || len(job.TaskGroups) == 0 || len(job.TaskGroups[0].Tasks) == 0 {
+		return nil, nil, j.address.Answered(errors.New("the reply does not describe a job"))
+	}
+	return &job, tree, nil
+}
+
+func (j *Jobs) find(ctx context.Context, id core.ID) (*api.Job, error) {
+	job, _, err := j.fetch(ctx, id)
+	return job, err
 }
 
 func (j *Jobs) allocations(ctx context.Context, id core.ID) ([]*api.AllocationListStub, error) {
@@ -41,30 +53,15 @@ func (j *Jobs) Read(ctx context.Context, id core.ID) (*core.Observed, error) {
 	}
 	observed := j.observe(job)
 	observed.Workload.Settings.(*Settings).Region = j.region
-	if runsToCompletion(job) && !launchesChildren(job) {
-		// A job that has run is not stopped, whatever has been done to it since.
-		observed.Completed, err = j.hasRun(ctx, id, job)
-		observed.Stopped = observed.Stopped && !observed.Completed
+	if observed.Completed, err = j.hasRun(ctx, id, job); err == nil {
+		observed.RolloutFailed, err = j.rolloutFailed(ctx, id, job)
 	}
+	// A job that has run is not stopped, whatever has been done to it since.
+	observed.Stopped = observed.Stopped && !observed.Completed
 	if err == nil && len(core.PublishedPorts(observed.Workload.Ports)) > 0 {
 		observed.Listeners, err = j.listeners(ctx, id)
 	}
 	return observed, err
-}
-
-// hasRun reports whether the newest allocations of a batch job have all completed.
-func (j *Jobs) hasRun(ctx context.Context, id core.ID, job *api.Job) (bool, error) {
-	allocations, err := j.allocations(ctx, id)
-	if len(allocations) == 0 || slices.ContainsFunc(allocations, isAlive) {
-		return false, err
-	}
-	completed := 0
-	for _, allocation := range allocations {
-		if allocation.JobVersion == allocations[0].JobVersion && hasCompleted(allocation) {
-			completed++
-		}
-	}
-	return completed >= core.ValueOf(job.TaskGroups[0].Count), err
 }
 
 // listeners reads each running allocation, as a job's list of them leaves the ports out.
@@ -120,7 +117,7 @@ func (j *Jobs) Create(ctx context.Context, w core.Workload) (core.Deployment, er
 	}
 	job := newJob(w.ID())
 	j.write(job, w, core.Everything())
-	return j.register(ctx, w.ID(), job, nil)
+	return j.register(ctx, w.ID(), registration{job: job})
 }
 
 // Update implements core.Backend.
@@ -134,22 +131,7 @@ func (j *Jobs) Update(ctx context.Context, w core.Workload, changes core.Changes
 		return nil, err
 	}
 	j.write(job, w, changes)
-	return j.register(ctx, w.ID(), job, previous)
-}
-
-// register writes a job, provided that the server still holds previous, or nothing if that is nil.
-func (j *Jobs) register(ctx context.Context, id core.ID, job, previous *api.Job) (core.Deployment, error) {
-	ctx, cancel := core.Uninterrupted(ctx)
-	defer cancel()
-	guard := &api.RegisterOptions{EnforceIndex: true, ModifyIndex: core.ValueOf(core.ValueOf(previous).JobModifyIndex)}
-	if _, _, err := j.client.Jobs().RegisterOpts(job, guard, write(ctx, id.Namespace)); err != nil {
-		return nil, j.classify(err)
-	}
-	// The reply's index is not the stored one when the server saw no change, so the job is read back.
-	stored, err := j.find(ctx, id)
-	written := j.follow(id, stored)
-	written.previous = previous
-	return written, err
+	return j.register(ctx, w.ID(), registration{job: job, replaces: previous})
 }
 
 // Delete implements core.Backend.
@@ -176,5 +158,5 @@ func (r *rollout) Undo(ctx context.Context) (core.Deployment, error) {
 			return nil, core.ErrSuperseded
 		}
 	}
-	return r.jobs.register(ctx, r.id, r.previous, current)
+	return r.jobs.register(ctx, r.id, registration{job: r.previous, replaces: current})
 }

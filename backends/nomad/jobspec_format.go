@@ -31,8 +31,11 @@ func JobspecFormat() *core.DocumentFormat {
 const bookkeeping = `Status|StatusDescription|Stable|Version|VersionTag|SubmitTime|CreateIndex|ModifyIndex|JobModifyIndex|NomadTokenID`
 
 // injectedConstraints are those that Nomad adds for the features that a group uses.
-const injectedConstraints = `\$\{attr\.(os\.signals\} set_contains .*|nomad\.service_discovery\} = true|nomad\.version\} semver >= 1\.4\.0|` +
+const injectedConstraints = `\$\{attr\.(os\.signals\} set_contains .*|nomad\.service_discovery\} = true|nomad\.version\} semver >= 1\.(4\.0|7\.0-a)|` +
 	`plugins\.cni\.version\.[\w-]+\} semver >= 0\.4\.0|consul\.version\} semver >= 1\.[78]\.0(-beta1)?|consul\.grpc\} > 0|vault\.version\} semver >= 0\.6\.1)`
+
+// exposedPort is the label of the port that Nomad adds for a check that is exposed through a proxy.
+const exposedPort = `svc_.*_ck_[0-9a-f]{6}`
 
 func jobRules() core.FieldRules {
 	filled := func(members, value string, at ...string) core.Filled {
@@ -45,6 +48,8 @@ func jobRules() core.FieldRules {
 			`Migrate|Reschedule|Update\.(HealthCheck|MinHealthyTime|HealthyDeadline|ProgressDeadline|AutoRevert|AutoPromote|Canary)`,
 			`(TaskGroups\.)?Meta\.`+regexp.QuoteMeta(core.ReservedLabelPrefix)+`.*`,
 			inGroup+`(Scaling|Tasks\.ScalingPolicies)\.(ID|Namespace|Target\.(Namespace|Job|Group|Task)|CreateIndex|ModifyIndex)`,
+			// The checks' copies of this are the ones in force.
+			service+`\.CheckRestart`,
 			service+`\.Namespace`, inTask+`Services(\.Checks)?\.TaskName`, inTask+`LogConfig\.Enabled`),
 		Filled: []core.Filled{
 			filled("", `nomadproject\.io`, inTask+`Identity\.Audience`),
@@ -52,7 +57,12 @@ func jobRules() core.FieldRules {
 			filled("", `optional`, `ParameterizedJob\.Payload`),
 			filled("", `service: ".*" check`, service+`\.Checks\.Name`),
 			filled("LTarget Operand RTarget", injectedConstraints, inGroup+`(Tasks\.)?Constraints`),
-			filled("Kind", `connect-.*`, inGroup+`Tasks`),
+			// A proxy's or a gateway's task is all the server's. A native one is the user's, and only gets its kind.
+			filled("Kind Name", `connect-(proxy|ingress|terminating|mesh):\S+ connect-.*`, inGroup+`Tasks`),
+			filled("", `connect-native:.*`, inTask+`Kind`),
+			filled("Label", exposedPort, inGroup+`Networks\.DynamicPorts`),
+			filled("", exposedPort, service+`\.Checks\.PortLabel`),
+			filled("ListenerPort", exposedPort, service+`\.Connect\.SidecarService\.Proxy\.Expose\.Paths`),
 			filled("Label", `connect-(proxy|ingress|terminating|mesh)-.*`, inGroup+`Networks\.DynamicPorts`),
 		},
 		Literal:   core.MatchPaths(inGroup+`Count`, `.*\b(Env|Meta|Config)\..*`),

@@ -112,6 +112,33 @@ job JOB_ID {
       connect {
         sidecar_service {}
       }
+      check_restart { limit = 3 }
+      check {
+        expose   = true
+        type     = "http"
+        path     = "/"
+        interval = "5s"
+        timeout  = "1s"
+      }
+    }
+    task "api" {
+      driver = "docker"
+      config { image = "IMAGE" }
+      identity {
+        name = "other"
+        aud  = ["other"]
+      }
+    }
+  }
+  group "native" {
+    count = 0
+    network {
+      port "http" {}
+    }
+    service {
+      name = "native"
+      port = "http"
+      connect { native = true }
     }
     task "api" {
       driver = "docker"
@@ -130,6 +157,8 @@ func TestJobspecImportTrustsOnlyASourceThatMatches(t *testing.T) {
 		t.Fatalf("the stored source was not taken:\n%s", plan.Text)
 	}
 
+	wantMentions(t, plan.Text, "TaskGroups[native].Tasks[api].Config.image")
+
 	// Nomad goes on reporting the source of the first version.
 	f.edit(func(job *api.Job) { job.Priority = new(77) })
 	f.Write("import {\nto = " + jobspecAddress + "\nidentity = { name = \"" + f.id.Name + "\" }\n}\n")
@@ -144,4 +173,18 @@ func TestJobspecImportTrustsOnlyASourceThatMatches(t *testing.T) {
 	f.WriteFile(clitest.GeneratedFile, f.resource())
 	wantNoMention(t, "the plan", f.Apply(), "Warning:")
 	wantSame(t, "version after applying what `nomad job inspect` prints", *f.job().Version, 1)
+}
+
+func TestJobspecImportsAJobThatNeverHadASource(t *testing.T) {
+	f := newJobspecFixture(t, "sourceless-%s")
+	f.jobspec(idle("", ""))
+	job, err := f.client.Jobs().ParseHCL(f.ReadFile("job.nomad"), false)
+	f.must(err)
+	_, _, err = f.client.Jobs().Register(job, writing(t.Context(), f.id))
+	f.must(err)
+	f.Write(f.importBlock(f.id.Name) + f.resource())
+	plan := f.Plan()
+	wantSame(t, "changes", plan.Change(jobspecAddress).Attributes(), []string{"jobspec"})
+	plan.Apply()
+	wantSame(t, "version", *f.job().Version, 0)
 }

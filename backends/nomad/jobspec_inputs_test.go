@@ -64,6 +64,10 @@ func TestJobspecSecretsStaySecret(t *testing.T) {
 		f.Write(f.resource(fmt.Sprintf("variables = { marked = sensitive(\"%s%d\") }\nsecret_variables = { s = \"%s%[2]d\" }\nsecret_variables_wo = { wo = %[4]q }\nsecret_variables_wo_version = %[2]d",
 			marked, version, sensitive, writeOnly)))
 	}
+	// This is the source that Nomad reports for any later version that has none.
+	f.jobspec(idle("", ""))
+	f.Write(f.resource())
+	f.Apply()
 	configure(50, 1, first)
 	f.Apply()
 	configure(50, 1, second)
@@ -87,11 +91,22 @@ func TestJobspecSecretsStaySecret(t *testing.T) {
 	f.jobspec("variable \"s\" {}\n" + idle("", "kill_timeout = var.s"))
 	wantNoMention(t, "an error", strings.ReplaceAll(f.RunFails("plan"), "secret_variables", ""), sensitive)
 
+	f.edit(func(job *api.Job) { job.Priority = new(61) })
+	f.edit(func(job *api.Job) { job.Priority = new(60) })
 	f.Run("state", "rm", jobspecAddress)
 	f.Write(f.importBlock(f.id.Name))
 	f.PlanImport().Apply()
 	f.ExpectEmptyPlan()
 	wantNoMention(t, "the import", f.ReadFile(clitest.StateFile)+f.ReadFile(clitest.GeneratedFile), sensitive, second, encoded(second))
+
+	f.Run("state", "rm", jobspecAddress)
+	f.WriteFile(clitest.GeneratedFile, "")
+	for _, typed := range []string{strings.Replace(f.importBlock(f.id.Name), jobspecAddress, address, 1), fmt.Sprintf(`data "workload_nomad_job" "it" { name = %q }`, f.id.Name)} {
+		f.Write(typed)
+		output := f.RunFails("plan", "-generate-config-out=refused.tf")
+		wantMentions(t, output, "secret variables (s, wo)", "Use workload_nomad_jobspec")
+		wantNoMention(t, "the refusal", output, "s3cret")
+	}
 }
 
 func TestJobspecInJSON(t *testing.T) {

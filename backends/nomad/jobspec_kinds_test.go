@@ -34,6 +34,7 @@ func TestJobspecReturnsOnceManualCanariesAreHealthy(t *testing.T) {
 	}
 	wantSame(t, "the old allocation and the canary", len(f.running()), 2)
 	f.ExpectEmptyPlan()
+	f.expectRetryOfAFailedDeployment()
 }
 
 func TestJobspecDestroyStopsDispatchedJobs(t *testing.T) {
@@ -81,7 +82,9 @@ func TestJobspecWaitEndsOnTimeoutOrInterrupt(t *testing.T) {
 	unplaceable := service(`datacenters = ["nowhere"]`, "")
 	f.jobspec(unplaceable)
 	f.Write(f.resource(`timeouts { create = "1s" }`))
-	wantMentions(t, f.ApplyFails(), "timeouts.create")
+	output := f.ApplyFails()
+	wantMentions(t, output, "timeouts.create")
+	wantNoMention(t, "a timeout", output, "cannot reach")
 	wantSame(t, "tainted", f.State(jobspecAddress).Tainted, true)
 
 	f.jobspec(idle("", ""))

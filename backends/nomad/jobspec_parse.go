@@ -85,6 +85,10 @@ func (j Jobspecs) parseHCL(ctx context.Context, source hclSource, input core.Doc
 	if strings.Contains(message, "Unset variable") {
 		message += "\n\nSet it in variables, secret_variables or secret_variables_wo."
 	}
+	if strings.Contains(message, "filesystem function disabled") {
+		message += "\n\nOf the functions on paths, a jobspec can use file(), filebase64() and fileexists(). " +
+			"Call any other, such as abspath(), in Terraform, and pass the result in variables."
+	}
 	return nil, errors.New(message)
 }
 

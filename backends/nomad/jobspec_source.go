@@ -3,9 +3,12 @@ package nomad
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -37,21 +40,78 @@ func submissionOf(source core.StoredSource) *api.JobSubmission {
 	return submission
 }
 
-// storedSubmission returns nil when there is none to be had. What there is may belong to another version.
-func (j Jobspecs) storedSubmission(ctx context.Context, stored *core.StoredDocument) *api.JobSubmission {
+// submission returns nil when a version has none. What there is may belong to another version.
+func (j *Jobs) submission(ctx context.Context, id core.ID, version uint64) (*api.JobSubmission, error) {
 	var submission api.JobSubmission
-	options := query(ctx, stored.ID.Namespace)
-	options.Params = map[string]string{"version": fmt.Sprint(stored.Tree["Version"])}
-	if _, err := j.client.Raw().Query(jobPath(stored.ID)+"/submission", &submission, options); err != nil {
-		return nil
+	options := query(ctx, id.Namespace)
+	options.Params = map[string]string{"version": fmt.Sprint(version)}
+	_, err := j.client.Raw().Query(jobPath(id)+"/submission", &submission, options)
+	if reply, answered := errors.AsType[api.UnexpectedResponseError](err); answered && reply.StatusCode() == http.StatusNotFound {
+		return nil, nil
+	} else if err != nil {
+		return nil, j.classify(err)
 	}
-	return &submission
+	return &submission, nil
+}
+
+// recentSources returns the sources of the versions that Nomad remembers, newest first. The newest proves
+// nothing about secrets: a version that came of a stop or an edit has no source, or a copy of the oldest.
+func (j *Jobs) recentSources(ctx context.Context, id core.ID, job *api.Job) (sources []core.StoredSource, err error) {
+	const trackedVersions = 6
+	version := core.ValueOf(job.Version)
+	for back := range min(version+1, trackedVersions) {
+		if submission, err := j.submission(ctx, id, version-back); err != nil {
+			return nil, err
+		} else if submission != nil {
+			sources = append(sources, sourceOf(submission))
+		}
+	}
+	return sources, nil
+}
+
+func hasSecrets(source core.StoredSource) bool { return len(source.SecretNames) > 0 }
+
+// CheckShowable implements core.SecretGuard. A jobspec may have put its secret variables into any field.
+func (j *Jobs) CheckShowable(ctx context.Context, id core.ID) error {
+	job, err := j.find(ctx, id)
+	if err != nil {
+		return err
+	}
+	sources, err := j.recentSources(ctx, id, job)
+	if at := slices.IndexFunc(sources, hasSecrets); at >= 0 {
+		return fmt.Errorf("a recent jobspec gave it secret variables (%s), whose values workload_nomad_job would show. Use workload_nomad_jobspec, which keeps them hidden",
+			strings.Join(sources[at].SecretNames, ", "))
+	}
+	return err
+}
+
+// typedSecrets names the secret variables and files that workload_nomad_job has put into a job.
+func typedSecrets(job *api.Job) (names []string) {
+	for _, group := range job.TaskGroups {
+		names = append(names, core.NotedSecrets(group.Meta)...)
+		for _, task := range group.Tasks {
+			for _, template := range task.Templates {
+				if path, secret := strings.CutPrefix(core.ValueOf(template.DestPath), secretFiles); secret {
+					names = append(names, path)
+				}
+			}
+		}
+	}
+	return names
 }
 
 // Sources implements core.DocumentBackend.
 func (j Jobspecs) Sources(ctx context.Context, stored *core.StoredDocument) (sources []core.StoredSource, err error) {
-	if submission := j.storedSubmission(ctx, stored); submission != nil {
-		sources = append(sources, sourceOf(submission))
+	live, err := decodeAs[*api.Job](stored.Tree)
+	if err != nil {
+		return nil, err
+	}
+	if names := typedSecrets(live); len(names) > 0 {
+		return nil, fmt.Errorf("workload_nomad_job gave it secrets (%s), whose values a jobspec would show. Import it as workload_nomad_job, or remove them there first",
+			strings.Join(names, ", "))
+	}
+	if sources, err = j.recentSources(ctx, stored.ID, live); err != nil {
+		return nil, err
 	}
 	job := maps.Clone(stored.Tree)
 	unwritten := regexp.MustCompile("^(" + bookkeeping + ")$")

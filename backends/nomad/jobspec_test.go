@@ -86,23 +86,25 @@ func TestJobspecDriftIsRepaired(t *testing.T) {
 func TestJobspecLeavesCountsToTheAutoscaler(t *testing.T) {
 	f := newJobspecFixture(t, "scaled-%s")
 	// No node matches, so the counts cost nothing.
-	scaled := func(mode string) string {
+	scaled := func(mode string, fixedCount int) string {
 		spec := idle("datacenters = [\"nowhere\"]\nupdate {\nmax_parallel = 0\n}", fmt.Sprintf("env { MODE = %q }", mode))
-		return strings.Replace(spec, "count = 0", "count = 1\nscaling {\nmin = 1\nmax = 9\n}", 1)
+		spec = strings.Replace(spec, "count = 0", "count = 1\nscaling {\nmin = 1\nmax = 9\n}", 1)
+		fixed := fmt.Sprintf("group \"fixed\" {\ncount = %d\ntask \"t\" {\ndriver = \"docker\"\nconfig { image = \"IMAGE\" }\n}\n}\n", fixedCount)
+		return strings.TrimSuffix(spec, "}\n") + fixed + "}\n"
 	}
-	f.jobspec(scaled("one"))
+	f.jobspec(scaled("one", 1))
 	f.Write(f.resource("wait = false"))
-	wantMentions(t, f.Apply(), `the group "g" cannot be placed`)
+	wantMentions(t, f.Apply(), `the group "fixed" cannot be placed`)
 	f.must(f.Scale(t.Context(), f.id, 3))
 	f.ExpectEmptyPlan()
 
-	f.jobspec(scaled("two"))
+	f.jobspec(scaled("two", 2))
 	plan := f.Plan()
 	f.must(f.Scale(t.Context(), f.id, 5))
 	plan.Apply()
-	wantSame(t, "count and mode", []any{*f.group().Count, f.task().Env["MODE"]}, []any{5, "two"})
+	wantSame(t, "counts and mode", []any{*f.group().Count, *f.job().TaskGroups[1].Count, f.task().Env["MODE"]}, []any{5, 2, "two"})
 
-	f.jobspec(scaled("three"))
+	f.jobspec(scaled("three", 2))
 	f.Run("plan", "-out=stale.tfplan")
 	f.edit(func(job *api.Job) { job.Priority = new(70) })
 	wantMentions(t, f.ApplyFails("stale.tfplan"), "changed these fields since the plan", "- Priority")
@@ -124,6 +126,19 @@ func TestJobspecFailedUpdateIsUndoneOrRetried(t *testing.T) {
 	failed := *f.job().Version
 	wantMentions(t, f.ApplyFails(), "no_such_key")
 	wantSame(t, "version after another try", *f.job().Version, failed+1)
+}
+
+func TestJobspecThatNomadRevertsFailsAndIsPlannedAgain(t *testing.T) {
+	f := newJobspecFixture(t, "reverted-%s")
+	// Without a progress deadline, the first unhealthy allocation fails the deployment.
+	spec := strings.Replace(service("", "restart {\nattempts = 0\n}"), "QUICK", "update {\nauto_revert = true\nprogress_deadline = \"0s\"\nmin_healthy_time = \"1s\"\n}", 1)
+	f.jobspec(spec)
+	f.Write(f.resource("rollout {\nrollback = false\n}"))
+	f.Apply()
+	f.jobspec(strings.Replace(spec, "config {", "config {\ncommand = \"false\"", 1))
+	wantMentions(t, f.ApplyFails(), "rolling back to job version 0")
+	wantSame(t, "version and command", []any{*f.job().Version, f.task().Config["command"]}, []any{uint64(2), nil})
+	wantMentions(t, f.Run("plan"), "1 to change", "Config.command")
 }
 
 func TestJobspecBatchJobStaysDone(t *testing.T) {
@@ -216,6 +231,7 @@ func TestJobspecBadInputFailsThePlan(t *testing.T) {
 		{idle("\n\nprioritee = 1", ""), "", "line 4: Unsupported argument"},
 		{idle(`meta { a = file("absent.txt") }`, ""), "", "line 2: file(): open absent.txt"},
 		{idle("meta {\na = file(\n\"main.tf\")\n}\ntypo = 1", ""), "", "line 6: Unsupported argument"},
+		{idle(`meta { a = abspath(".") }`, ""), "", "such as abspath(), in Terraform"},
 		{"{\n\"ID\": \"a\",\n}", "", "line 3: it is not valid JSON"},
 		{"{\"Job\": {\n\"Priority\": \"high\"}}", "", "line 2: Job.Priority cannot be this string"},
 		{`{"ID": "a", "TaskGroups": [null]}`, "", "job is incomplete"},

@@ -44,6 +44,11 @@ func canonicalize(job *api.Job) (err error) {
 	for _, group := range job.TaskGroups {
 		base := *job.Name + "-" + *group.Name
 		nameServices(group.Services, "${JOB}", *job.Name, "${TASKGROUP}", *group.Name, "${TASK}", "group", "${BASE}", base+"-group")
+		for _, service := range group.Services {
+			if core.ValueOf(service.Connect).Native && service.TaskName == "" && len(group.Tasks) == 1 {
+				service.TaskName = group.Tasks[0].Name
+			}
+		}
 		for _, task := range group.Tasks {
 			nameServices(task.Services, "${JOB}", *job.Name, "${TASKGROUP}", *group.Name, "${TASK}", task.Name, "${BASE}", base+"-"+task.Name)
 		}

@@ -3,7 +3,6 @@ package nomad
 import (
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -21,19 +20,6 @@ type Jobspecs struct{ *Jobs }
 // In implements core.DocumentBackend.
 func (j Jobspecs) In(region string) core.DocumentBackend { return Jobspecs{j.inRegion(region)} }
 
-func (j Jobspecs) fetch(ctx context.Context, id core.ID) (*api.Job, core.Tree, error) {
-	var text json.RawMessage
-	if _, err := j.client.Raw().Query(jobPath(id), &text, query(ctx, id.Namespace)); err != nil {
-		return nil, nil, j.classify(err)
-	}
-	var job api.Job
-	tree, err := decodeTree(text)
-	if err != nil || json.Unmarshal(text, &job) != nil || job.ID == nil || len(job.TaskGroups) == 0 {
-		return nil, nil, j.address.Answered(errors.New("the reply does not describe a job"))
-	}
-	return &job, tree, nil
-}
-
 // Read implements core.DocumentBackend.
 func (j Jobspecs) Read(ctx context.Context, id core.ID) (*core.StoredDocument, error) {
 	job, tree, err := j.fetch(ctx, id)
@@ -43,14 +29,11 @@ func (j Jobspecs) Read(ctx context.Context, id core.ID) (*core.StoredDocument, e
 		return nil, core.ErrNotFound
 	}
 	stored := &core.StoredDocument{ID: id, Region: core.ValueOf(job.Region), Tree: tree, Generation: fmt.Sprint(core.ValueOf(job.CreateIndex), attemptOf(job))}
-	if runsToCompletion(job) && !launchesChildren(job) && core.ValueOf(job.Status) == statusDead {
-		progress, err := j.follow(id, job).Progress(ctx)
-		stored.Completed = progress.Completed > 0 && progress.Completed >= progress.Wanted
-		return stored, err
+	stored.GaveUp = hasGivenUp(job)
+	if stored.Completed, err = j.hasRun(ctx, id, job); err == nil {
+		stored.RolloutFailed, err = j.rolloutFailed(ctx, id, job)
 	}
-	stored.GaveUp = !core.ValueOf(job.Stop) && core.ValueOf(job.Type) == api.JobTypeService && core.ValueOf(job.Status) == statusDead &&
-		slices.ContainsFunc(job.TaskGroups, func(g *api.TaskGroup) bool { return core.ValueOf(g.Count) > 0 })
-	return stored, nil
+	return stored, err
 }
 
 func attemptOf(job *api.Job) string {
@@ -69,7 +52,7 @@ func (j Jobspecs) Write(ctx context.Context, w core.DocumentWrite) (core.Deploym
 		if err := j.purgeDestroyed(ctx, w.ID); err != nil {
 			return nil, err
 		}
-		return j.submit(ctx, w.ID, w.Tree, submission, &api.Job{})
+		return j.submit(ctx, w.ID, w.Tree, submission, nil)
 	}
 	live, err := decodeAs[*api.Job](w.Previous.Tree)
 	if err != nil {
@@ -91,7 +74,12 @@ func (j Jobspecs) Restore(ctx context.Context, earlier, current *core.StoredDocu
 	if err != nil {
 		return nil, err
 	}
-	return j.submit(ctx, earlier.ID, earlier.Tree, j.storedSubmission(ctx, earlier), live)
+	restored, err := decodeAs[api.Job](earlier.Tree)
+	if err != nil {
+		return nil, err
+	}
+	submission, _ := j.submission(ctx, earlier.ID, core.ValueOf(restored.Version)) // The job matters more than its source.
+	return j.submit(ctx, earlier.ID, earlier.Tree, submission, live)
 }
 
 func groupsOf(job core.Tree) (groups []core.Tree) {
@@ -128,20 +116,12 @@ func keepScaledCounts(job core.Tree, live *api.Job) error {
 	return nil
 }
 
-// submit registers a job, provided that the server still holds live, or nothing if that is empty.
+// submit registers a jobspec's job in the place of live, which is nil for a new one.
 func (j Jobspecs) submit(ctx context.Context, id core.ID, job core.Tree, submission *api.JobSubmission, live *api.Job) (core.Deployment, error) {
-	if err := keepScaledCounts(job, live); err != nil {
+	if err := keepScaledCounts(job, core.Ensure(&live)); err != nil {
 		return nil, err
 	}
-	ctx, cancel := core.Uninterrupted(ctx)
-	defer cancel()
-	request := map[string]any{"Job": job, "Submission": submission, "EnforceIndex": true, "JobModifyIndex": core.ValueOf(live.JobModifyIndex)}
-	if _, err := j.client.Raw().Write("/v1/jobs", request, nil, write(ctx, id.Namespace)); err != nil {
-		return nil, j.classify(err)
-	}
-	// The reply's index is not the stored one when the server saw no change, so the job is read back.
-	stored, _, err := j.fetch(ctx, id)
-	return j.follow(id, stored), err
+	return j.register(ctx, id, registration{job: job, source: submission, replaces: live})
 }
 
 // Delete implements core.DocumentBackend.

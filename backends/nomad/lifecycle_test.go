@@ -112,6 +112,9 @@ func TestABatchJobGetsItsFilesAndSecretsRunsOnceAndStaysDone(t *testing.T) {
 	if runs := len(f.allocationsOf(f.id.Name, api.AllocClientStatusComplete)); runs != 2 {
 		t.Errorf("after a new trigger it has run %d times", runs)
 	}
+	f.WriteFile("import.tf", jobspecFixture{f}.importBlock(f.id.Name))
+	wantMentions(t, f.RunFails("plan", "-generate-config-out=refused.tf"), "gave it secrets (A, B, /run/a, /run/b)", "Import it as workload_nomad_job")
+	f.WriteFile("import.tf", "")
 	f.must(f.Stop(t.Context(), f.id))
 	f.ExpectEmptyPlan()
 	f.must(f.Delete(t.Context(), f.id))
@@ -192,7 +195,7 @@ func TestASystemJobThatNoNodeTakesIsNoSuccess(t *testing.T) {
 func TestAnApplyReturnsOnceManualCanariesAreHealthy(t *testing.T) {
 	f := newFixture(t, "t%s")
 	for version := range 2 {
-		f.configure(fmt.Sprintf("env = { V = %d }", version), "nomad { manual_promotion = true }")
+		f.configure(fmt.Sprintf("env = { V = %d }", version), "nomad { manual_promotion = true }", "rollout { rollback = false }")
 		f.Apply()
 	}
 	deployment, _, err := f.client.Jobs().LatestDeployment(f.id.Name, reading(t.Context(), f.id))
@@ -200,6 +203,25 @@ func TestAnApplyReturnsOnceManualCanariesAreHealthy(t *testing.T) {
 	if state := deployment.TaskGroups[f.id.Name]; state.Promoted || state.HealthyAllocs != 1 || len(f.allocationsOf(f.id.Name, api.AllocClientStatusRunning)) != 2 {
 		t.Errorf("the deployment is at %+v", state)
 	}
+	f.expectRetryOfAFailedDeployment()
+}
+
+// expectRetryOfAFailedDeployment turns down the canaries that are waiting, and applies.
+func (f *fixture) expectRetryOfAFailedDeployment() {
+	f.t.Helper()
+	latest := func() *api.Deployment {
+		deployment, _, err := f.client.Jobs().LatestDeployment(f.id.Name, reading(f.t.Context(), f.id))
+		f.must(err)
+		return deployment
+	}
+	failed := latest()
+	_, _, err := f.client.Deployments().Fail(failed.ID, writing(f.t.Context(), f.id))
+	f.must(err)
+	f.Apply()
+	if next := latest(); next.JobVersion != failed.JobVersion+1 || next.Status != api.DeploymentStatusRunning {
+		f.t.Errorf("after version %d failed, the deployment of version %d is %s", failed.JobVersion, next.JobVersion, next.Status)
+	}
+	f.ExpectEmptyPlan()
 }
 
 func TestAnAutoscalersCountSurvivesAnImportAndASavedPlan(t *testing.T) {
@@ -212,8 +234,13 @@ func TestAnAutoscalersCountSurvivesAnImportAndASavedPlan(t *testing.T) {
 		task "t" {
 			driver = "docker"
 			config { image = "IMAGE" }
+			identity {
+				name = "other"
+				aud = ["other"]
+			}
 		}
 	}`)
+	injected := len(f.group().Constraints)
 	f.importAs(f.id.Name)
 	if replicas := f.State(address).Attributes["replicas"]; replicas != nil {
 		t.Errorf("the import pins replicas at %v", replicas)
@@ -230,6 +257,7 @@ func TestAnAutoscalersCountSurvivesAnImportAndASavedPlan(t *testing.T) {
 	if group := f.group(); *group.Count != 5 || *group.Scaling.Max != 9 || group.Tasks[0].Env["V"] != "2" {
 		t.Errorf("the count is %d, the policy %+v and env %v", *group.Count, group.Scaling, group.Tasks[0].Env)
 	}
+	wantSame(t, "constraints that the server added for the identity", len(f.group().Constraints), injected)
 }
 
 func TestWhatNomadWouldRefuseOrIgnoreFailsValidate(t *testing.T) {

@@ -71,10 +71,6 @@ func (t translator) observe(job *api.Job) *core.Observed {
 // revivedLabel differs each time that a job is started after its allocations had all failed for good.
 const revivedLabel = core.ReservedLabelPrefix + "revived"
 
-func hasGivenUp(job *api.Job) bool {
-	return core.ValueOf(job.Status) == statusDead && !core.ValueOf(job.Stop) && !runsToCompletion(job) && core.ValueOf(job.TaskGroups[0].Count) > 0
-}
-
 // revisionOf leaves out what Nomad updates in place, and what changes only while nothing runs.
 func revisionOf(job *api.Job) string {
 	group := job.TaskGroups[0]

@@ -17,7 +17,7 @@ type rollout struct {
 	jobs *Jobs
 	id   core.ID
 	job  *api.Job
-	// previous is the typed job that Undo restores.
+	// previous is the job that this one replaced, and that Undo restores.
 	previous *api.Job
 
 	// next is the list in which the next step will show.
@@ -30,12 +30,6 @@ type rollout struct {
 	reverted bool
 	// checkOutput is remembered because a restart clears it.
 	checkOutput string
-}
-
-// follow returns the deployment of a job as the server stored it. An allocation
-// of a batch job that has completed counts both as completed and as healthy.
-func (j *Jobs) follow(id core.ID, stored *api.Job) *rollout {
-	return &rollout{jobs: j, id: id, job: stored}
 }
 
 func isAlive(allocation *api.AllocationListStub) bool {
@@ -63,7 +57,7 @@ func staysUp(task *api.Task) bool {
 	return lifecycle.Hook == "" || lifecycle.Sidecar
 }
 
-// Progress implements core.Deployment.
+// Progress implements core.Deployment. An allocation of a batch job that has completed counts both as completed and as healthy.
 func (r *rollout) Progress(ctx context.Context) (progress core.Progress, err error) {
 	if launchesChildren(r.job) {
 		return core.Progress{Verdict: core.Succeeded}, nil
@@ -83,7 +77,7 @@ func (r *rollout) Progress(ctx context.Context) (progress core.Progress, err err
 	slots := map[string]bool{}
 	for _, allocation := range slices.Backward(now.allocations) {
 		if group := r.job.LookupTaskGroup(allocation.TaskGroup); allocation.JobVersion == version && group != nil && !core.ValueOf(r.job.Stop) {
-			slots[r.slotOf(allocation)] = true
+			slots[slotOf(r.job, allocation)] = true
 			r.count(ctx, allocation, group, deployment, &progress)
 		} else if isAlive(allocation) {
 			progress.Outdated++
@@ -113,8 +107,8 @@ func (r *rollout) AwaitChange(ctx context.Context, limit time.Duration) {
 }
 
 // slotOf is the same for an allocation and those that replace it.
-func (r *rollout) slotOf(allocation *api.AllocationListStub) string {
-	if runsOnEveryNode(r.job) {
+func slotOf(job *api.Job, allocation *api.AllocationListStub) string {
+	if runsOnEveryNode(job) {
 		return allocation.Name + allocation.NodeID
 	}
 	return allocation.Name
@@ -125,9 +119,7 @@ func (r *rollout) want(now snapshot, progress *core.Progress) {
 	if core.ValueOf(r.job.Stop) {
 		return
 	}
-	for _, group := range r.job.TaskGroups {
-		progress.Wanted += core.ValueOf(group.Count)
-	}
+	progress.Wanted = totalCount(r.job)
 	blocked := slices.ContainsFunc(now.evaluations, func(e *api.Evaluation) bool { return e.Status == api.EvalStatusBlocked })
 	if runsOnEveryNode(r.job) && progress.Wanted > 0 {
 		// Nomad calls a system job that no node takes a success.

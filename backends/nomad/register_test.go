@@ -1,0 +1,41 @@
+package nomad_test
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"sync/atomic"
+	"testing"
+
+	"terraform-provider-workload/internal/clitest"
+)
+
+func TestAJobThatIsMissingJustAfterItsWriteStaysInState(t *testing.T) {
+	for resource, configure := range map[string]func(jobspecFixture){
+		address:        func(f jobspecFixture) { f.configure("replicas = 0") },
+		jobspecAddress: func(f jobspecFixture) { f.jobspec(idle("", "")); f.Write(f.resource()) },
+	} {
+		t.Run(resource, func(t *testing.T) {
+			f := newJobspecFixture(t, "lagging-%s")
+			agent, err := url.Parse(clitest.NomadAddress(t))
+			f.must(err)
+			var written atomic.Bool
+			forward := httputil.NewSingleHostReverseProxy(agent)
+			proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				if r.Method != http.MethodGet && r.URL.Path == "/v1/jobs" {
+					written.Store(true)
+				} else if written.Load() && r.URL.Path == "/v1/job/"+f.id.Name {
+					http.Error(w, "job not found", http.StatusNotFound)
+					return
+				}
+				forward.ServeHTTP(w, r)
+			}))
+			defer proxy.Close()
+			f.Setenv("NOMAD_ADDR", proxy.URL)
+			configure(f)
+			wantMentions(t, f.ApplyFails(), "was written, but reading it back failed")
+			wantSame(t, "the job exists, and its ID in state", []any{f.exists(), f.State(resource).ID}, []any{true, f.id.Name})
+		})
+	}
+}
