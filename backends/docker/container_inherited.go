@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 
 	"github.com/docker/docker/api/types/container"
@@ -23,13 +24,16 @@ var daemonFields = []core.Field{
 	core.FieldLogging, "docker.runtime", "docker.ulimit", "docker.shm_size", "docker.ipc_mode", "docker.cgroupns_mode", "docker.security_opts",
 }
 
+// generatedHostname is a short ID: the container's own, or that of the one which another tool cloned it from.
+var generatedHostname = regexp.MustCompile(`^[a-f0-9]{12}$`)
+
 // observeInheritance says which of the container's values it would have anyway. image is nil when it is gone.
 func observeInheritance(o *core.Observed, held container.InspectResponse, image *container.Config, daemon system.Info) {
 	settings := fromDaemon(held.HostConfig, daemon)
 	o.Inherited = core.Workload{Mounts: carriedMounts(o.Workload.Mounts), Settings: settings}
 	o.Inherited.Logging.Driver = ifEqual(o.Workload.Logging.Driver, daemon.LoggingDriver)
 	mode := held.HostConfig.NetworkMode
-	if name := held.Config.Hostname; name == shortID(held.ID) || mode.IsContainer() || mode.IsHost() && name == daemon.Name {
+	if name := held.Config.Hostname; generatedHostname.MatchString(name) || mode.IsContainer() || mode.IsHost() && name == daemon.Name {
 		o.Inherited.Hostname = name
 	}
 	if o.MaybeInherited = daemonFields; image == nil {

@@ -1,0 +1,6 @@
+import {
+  to = workload_nomad_namespace.shop
+  identity = {
+    name = "shop"
+  }
+}

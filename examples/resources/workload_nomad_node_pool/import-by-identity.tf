@@ -1,0 +1,6 @@
+import {
+  to = workload_nomad_node_pool.edge
+  identity = {
+    name = "edge"
+  }
+}
