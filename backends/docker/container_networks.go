@@ -72,7 +72,7 @@ func (s *containerSpec) setNetworks(w core.Workload) {
 
 // placeMACs moves the one address that an older engine can take to where it looks for it.
 func (c Containers) placeMACs(ctx context.Context, spec *containerSpec) error {
-	version, err := c.ApiVersion(ctx)
+	version, err := c.APIVersion(ctx)
 	if err != nil || versions.GreaterThanOrEqualTo(version, endpointMACs) {
 		return err
 	}

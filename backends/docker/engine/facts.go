@@ -40,8 +40,8 @@ func (e *Connection) Info(ctx context.Context) (system.Info, error) {
 	})
 }
 
-// ApiVersion returns the API version that requests use.
-func (e *Connection) ApiVersion(ctx context.Context) (string, error) {
+// APIVersion returns the API version that requests use.
+func (e *Connection) APIVersion(ctx context.Context) (string, error) {
 	return e.negotiated.get(func() (string, error) {
 		// The client's own negotiation hides a failure, and then claims its newest version.
 		ping, err := e.API.Ping(ctx)
@@ -55,7 +55,7 @@ func (e *Connection) ApiVersion(ctx context.Context) (string, error) {
 
 // RequireAPI refuses a setting that an engine below the version would silently ignore.
 func (e *Connection) RequireAPI(ctx context.Context, version string, setting core.Field) error {
-	spoken, err := e.ApiVersion(ctx)
+	spoken, err := e.APIVersion(ctx)
 	if err != nil || !versions.LessThan(spoken, version) {
 		return err
 	}
