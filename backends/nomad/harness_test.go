@@ -137,6 +137,14 @@ func (h harness) Stop(ctx context.Context, id conformance.ID) error {
 }
 
 func (h harness) Delete(ctx context.Context, id conformance.ID) error {
-	_, _, err := h.client.Jobs().Deregister(id.Name, true, writing(ctx, id))
+	evaluationID, _, err := h.client.Jobs().Deregister(id.Name, true, writing(ctx, id))
+	// Until it is handled, the evaluation would apply to the next job of this name.
+	for options := reading(ctx, id); err == nil && evaluationID != ""; {
+		evaluation, meta, err := h.client.Evaluations().Info(evaluationID, options)
+		if err != nil || evaluation.Status != api.EvalStatusPending {
+			return err
+		}
+		options.WaitIndex = meta.LastIndex
+	}
 	return err
 }

@@ -51,7 +51,7 @@ func (j *Jobs) stop(ctx context.Context, id core.ID, purge bool) error {
 			err = j.awaitEnd(ctx, member)
 		}
 		if err == nil && purge {
-			err = j.deregister(ctx, member, true)
+			err = j.purge(ctx, member)
 		}
 	}
 	if err != nil || purge {
@@ -69,6 +69,15 @@ const statusDead = "dead"
 func (j *Jobs) deregister(ctx context.Context, id core.ID, purge bool) error {
 	_, _, err := j.client.Jobs().DeregisterOpts(id.Name, &api.DeregisterOptions{Purge: purge}, write(ctx, id.Namespace))
 	return j.classify(err)
+}
+
+// purge waits for its own evaluation. Handled late, that would apply to the next job of
+// the same name, and start an allocation of a scheduled job's parent that nothing ever stops.
+func (j *Jobs) purge(ctx context.Context, id core.ID) error {
+	if err := j.deregister(ctx, id, true); err != nil {
+		return err
+	}
+	return j.awaitEnd(ctx, id)
 }
 
 func (j *Jobs) children(ctx context.Context, id core.ID, job *api.Job) ([]*api.JobListStub, error) {
@@ -122,7 +131,7 @@ func (j *Jobs) markDestroyed(ctx context.Context, id core.ID) error {
 func (j *Jobs) purgeDestroyed(ctx context.Context, id core.ID) error {
 	job, err := j.find(ctx, id)
 	if err == nil && wasDestroyed(job) {
-		return j.deregister(ctx, id, true)
+		return j.purge(ctx, id)
 	}
 	if errors.Is(err, core.ErrNotFound) {
 		return nil
