@@ -208,6 +208,9 @@ func (r *rollout) judge(now snapshot, deployment *api.Deployment, progress *core
 	case manual:
 		// Promotion is left to a person, so healthy canaries are as far as an apply can get.
 		progress.Verdict, progress.Wanted, progress.Outdated = core.Succeeded, wanted, 0
+	case wanted > 0 && progress.Outdated == 0 && len(progress.Healthy) >= progress.Wanted:
+		// Nomad can plan canaries and then update in place after all. It then waits for ever to promote what it never placed.
+		progress.Verdict = core.Succeeded
 	default:
 		progress.Verdict = core.Pending
 	}
