@@ -2,6 +2,7 @@ package nomad
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -208,7 +209,7 @@ func (r *rollout) judge(now snapshot, deployment *api.Deployment, progress *core
 	case manual:
 		// Promotion is left to a person, so healthy canaries are as far as an apply can get.
 		progress.Verdict, progress.Wanted, progress.Outdated = core.Succeeded, wanted, 0
-	case wanted > 0 && progress.Outdated == 0 && len(progress.Healthy) >= progress.Wanted:
+	case awaitsPromotion(deployment) && progress.Outdated == 0 && len(progress.Healthy) >= progress.Wanted:
 		// Nomad can plan canaries and then update in place after all. It then waits for ever to promote what it never placed.
 		progress.Verdict = core.Succeeded
 	default:
@@ -224,7 +225,7 @@ func beforePromotion(job *api.Job, deployment *api.Deployment) (allocations int,
 	for _, group := range job.TaskGroups {
 		state := core.ValueOf(deployment.TaskGroups[core.ValueOf(group.Name)])
 		switch {
-		case state.DesiredCanaries > 0 && !state.Promoted:
+		case isUnpromoted(&state):
 			allocations, manual = allocations+state.DesiredCanaries, manual || !core.ValueOf(core.ValueOf(group.Update).AutoPromote)
 		case runsOnEveryNode(job):
 			allocations += state.DesiredTotal
@@ -237,3 +238,11 @@ func beforePromotion(job *api.Job, deployment *api.Deployment) (allocations int,
 
 // Keep implements core.Deployment. Nomad keeps nothing for a version that needs removing.
 func (*rollout) Keep(context.Context) error { return nil }
+
+func isUnpromoted(state *api.DeploymentState) bool {
+	return state != nil && state.DesiredCanaries > 0 && !state.Promoted
+}
+
+func awaitsPromotion(deployment *api.Deployment) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(deployment.TaskGroups)), isUnpromoted)
+}

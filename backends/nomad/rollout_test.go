@@ -23,4 +23,10 @@ func TestAPromotionIsAwaitedOnlyWhileSomethingIsLeftToExchange(t *testing.T) {
 			t.Errorf("%s: the verdict is %d, want %d", name, c.progress.Verdict, c.want)
 		}
 	}
+
+	deployment.TaskGroups["web"].Promoted = true
+	healthy := core.Progress{Wanted: 1, Healthy: []string{"new"}}
+	if r.judge(snapshot{}, deployment, &healthy); healthy.Verdict != core.Pending {
+		t.Error("an ordinary deployment ended before Nomad's own verdict")
+	}
 }
