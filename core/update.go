@@ -134,7 +134,8 @@ func (a *Abilities) changesToWrite(live *Observed, written, w Workload, planned 
 			changes = append(changes, change)
 		}
 	}
-	if len(changes) > 0 && (live.record.Unsettled || !live.last.Wait.Or(true)) {
+	// Only a write that exchanges every instance may cancel a rollout. A scale would leave it half done.
+	if changes.Effect() >= Restart && (live.record.Unsettled || !live.last.Wait.Or(true)) {
 		changes = append(changes, Change{FieldUnfinished, StateOnly})
 	}
 	return changes
