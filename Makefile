@@ -8,6 +8,9 @@ BUILD    = CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X main.version=$(VE
 PLATFORM = $(shell go env GOOS)_$(shell go env GOARCH)
 SCRIPTS  = .ci/run $(wildcard lab/*.sh scripts/*.sh)
 
+# The linter caches findings with their paths, so a shared cache would report those of another checkout.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
+
 .PHONY: help demo test build install mirror lint fmt docs
 
 help: ## List these commands
