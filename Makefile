@@ -3,6 +3,8 @@ SOURCE  := terraform.local/local/workload
 BINARY  := terraform-provider-workload
 # Both CLIs look here without being told to.
 MIRROR  := $(HOME)/.terraform.d/plugins
+# Where go install would put the workload command.
+BINDIR  ?= $(or $(shell go env GOBIN),$(firstword $(subst :, ,$(shell go env GOPATH)))/bin)
 
 BUILD    = CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X main.version=$(VERSION)"
 PLATFORM = $(shell go env GOOS)_$(shell go env GOARCH)
@@ -22,11 +24,13 @@ demo: ## Deploy one workload to each orchestrator at hand, then clean up
 test: ## Run every test, against real orchestrators where the lab can run
 	@scripts/test.sh
 
-build: ## Build the provider into bin/
+build: ## Build the provider and the workload command into bin/
 	$(BUILD) -o bin/$(BINARY) .
+	$(BUILD) -o bin/workload ./cmd/workload
 
-install: mirror ## Put the provider where terraform init and tofu init find it
-	@scripts/install-notes.sh "$(SOURCE)" "$(VERSION)" "$(MIRROR)"
+install: mirror ## Put the provider where terraform init and tofu init find it, and the workload command in BINDIR
+	@$(BUILD) -o "$(BINDIR)/workload" ./cmd/workload
+	@scripts/install-notes.sh "$(SOURCE)" "$(VERSION)" "$(MIRROR)" "$(BINDIR)"
 
 mirror:
 	@$(BUILD) -o "$(MIRROR)/$(SOURCE)/$(VERSION)/$(PLATFORM)/$(BINARY)_v$(VERSION)" .

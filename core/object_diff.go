@@ -57,17 +57,23 @@ func (k *ObjectKind[M]) WithDrift(written M, o ObservedObject[M]) M {
 }
 
 // Adopted returns the shortest configuration that describes the live object, and its computed members.
-func (k *ObjectKind[M]) Adopted(o ObservedObject[M]) (adopted M) {
+func (k *ObjectKind[M]) Adopted(o ObservedObject[M]) M {
 	var nothing M
-	live := k.seenBy(o, nothing)
+	return k.Minimal(k.seenBy(o, nothing))
+}
+
+// Minimal writes an object in any spelling as a person would, without defaults. It keeps the computed members.
+func (k *ObjectKind[M]) Minimal(object M) (minimal M) {
+	var nothing M
+	object = k.Canonical(object)
 	for _, l := range objectLeaves[M]() {
 		if l.Is(Computed) {
-			l.in(&adopted).Set(l.in(&live))
+			l.in(&minimal).Set(l.in(&object))
 		} else {
-			k.spell(l, &adopted, l.in(&live), l.in(&nothing))
+			k.spell(l, &minimal, l.in(&object), l.in(&nothing))
 		}
 	}
-	return adopted
+	return minimal
 }
 
 // spell sets a member to a canonical value as a person would write it, which for a default is not at all.

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Tells the user how to use what `make install` installed, and what would get in the way.
 set -euo pipefail
-source=$1 version=$2 mirror=$3
+source=$1 version=$2 mirror=$3 bindir=$4
 
 cat <<NOTES
 Installed $source $version in $mirror. In any folder, write
@@ -16,7 +16,10 @@ and run terraform init or tofu init.
 
 A rebuild changes the provider's checksum. In a folder that used an earlier build, delete
 this provider's block from .terraform.lock.hcl (or the whole file) and run init again.
+
+Installed the workload command in $bindir.
 NOTES
+[[ ":$PATH:" == *":$bindir:"* ]] || echo "That folder is not on your PATH: add it, or run make install BINDIR=FOLDER."
 
 if [ -n "${TF_CLI_CONFIG_FILE:-}" ]; then
   configs=("$TF_CLI_CONFIG_FILE")
