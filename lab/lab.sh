@@ -61,6 +61,9 @@ enter() {
   unset "${!DOCKER_@}" "${!NOMAD_@}" {http,https,all,no}_proxy {HTTP,HTTPS,ALL,NO}_PROXY
   export LAB_DOCKER_HOST=unix://$dir/docker.sock LAB_NOMAD_ADDR=http://127.0.0.1:4646 LAB_REGISTRY=127.0.0.1:5000
   export LAB_TERRAFORM=$dir/bin/terraform LAB_TOFU=$dir/bin/tofu CHECKPOINT_DISABLE=1 PATH=$dir/bin:$PATH
+  if [ -e "$dir/bin/kreuzwerker-4" ]; then
+    export LAB_KREUZWERKER_4=$dir/bin/kreuzwerker-4 LAB_KREUZWERKER_3=$dir/bin/kreuzwerker-3
+  fi
   if [ -d "$dir/access" ]; then
     export LAB_ACCESS=$dir/access LAB_PRIVATE_REGISTRY=127.0.0.1:5001
     export LAB_DOCKER_TLS_HOST=tcp://127.0.0.1:2376 LAB_DOCKER_SSH_HOST=ssh://root@127.0.0.1:2222
@@ -74,7 +77,7 @@ up() {
   "$repo/lab/packages.sh"
   mkdir -p "$dir/bin"
   mkdir -m 700 "$dir/access"
-  for tool in nomad terraform tofu; do
+  for tool in nomad terraform tofu kreuzwerker-4 kreuzwerker-3; do
     path=$("$repo/scripts/tool.sh" "$tool")
     ln -s "$path" "$dir/bin/$tool"
   done

@@ -10,8 +10,17 @@ terraform) package=terraform version=1.15.5 ;;
 tofu) package=opentofu version=1.11.5 ;;
 nomad) package=nomad version=1.11.3 ;;
 golangci-lint) package=golangci-lint version=2.12.2 ;;
-*) die "usage: $0 terraform|tofu|nomad|golangci-lint" ;;
+kreuzwerker-4) package=terraform-provider-docker version=4.2.0 ;;
+kreuzwerker-3) package=terraform-provider-docker version=3.0.2 ;;
+*) die "usage: $0 terraform|tofu|nomad|golangci-lint|kreuzwerker-4|kreuzwerker-3" ;;
 esac
+
+packaged=bin/$name
+if [ "$package" = terraform-provider-docker ]; then
+  # This is kreuzwerker/docker, which conda-forge files under its former owner.
+  name=${package}_v$version
+  packaged=plugins/registry.terraform.io/hashicorp/docker/$version/$(go env GOOS)_$(go env GOARCH)/$name
+fi
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/terraform-provider-workload
 cached=$cache/$package-$version/$name
@@ -32,7 +41,7 @@ install_from_conda_forge() {
   quietly "$conda" create --yes --quiet --prefix "$staging/env" --override-channels --channel conda-forge "$package=$version" ||
     die "could not install $package $version from conda-forge. Put $name $version on PATH instead."
   # Each tool is one self-contained binary, and a rename never leaves half of one behind.
-  mv -f "$staging/env/bin/$name" "$cached"
+  mv -f "$staging/env/$packaged" "$cached"
 }
 
 if [ -x "$cached" ]; then
