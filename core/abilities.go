@@ -52,6 +52,8 @@ type Abilities struct {
 	RerunsJobs bool
 	// ReportsAddresses is set where instances have addresses that are worth an output.
 	ReportsAddresses bool
+	// ReportsServicePorts is set where the orchestrator gives each port a number for load balancers.
+	ReportsServicePorts bool
 
 	// MinMemory and MinCPUs are the smallest limits that the backend accepts.
 	MinMemory Size

@@ -66,6 +66,19 @@ type Notifier interface {
 	AwaitChange(ctx context.Context, limit time.Duration)
 }
 
+// Locking is a Deployment that keeps other writes out until it ends, which it may never do.
+type Locking interface {
+	// Receipt tells the write from everyone else's. The backend gets it back as LastWrite, and may cancel that write only.
+	Receipt() string
+}
+
+func receiptOf(deployment Deployment) string {
+	if locking, locks := deployment.(Locking); locks {
+		return locking.Receipt()
+	}
+	return ""
+}
+
 // LogLines is how many lines a Deployment's Logs returns at most.
 const LogLines = 20
 

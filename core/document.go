@@ -17,6 +17,7 @@ const (
 	FieldSecretVersion     Field = "secret_variables_wo_version"
 	FieldBaseDir           Field = "base_dir"
 	FieldFilesDigest       Field = "files_digest"
+	FieldAllowVolumeLoss   Field = "allow_volume_loss"
 )
 
 // Document is a workload that is written in its orchestrator's own format.
@@ -30,18 +31,22 @@ type Document struct {
 	SecretVersion     string            `field:"secret_variables_wo_version" doc:"Any text. Change it to send new write-only values."`
 	BaseDir           string            `field:"base_dir" doc:"The folder in which the document's relative file paths start. Defaults to Terraform's working folder."`
 
-	Triggers       map[string]string `field:"triggers" doc:"Any values. Changing one restarts the workload, or runs the job again."`
-	Wait           Optional[bool]    `field:"wait" doc:"Whether an apply that writes returns only once the workload is healthy, or the job has completed. Defaults to true."`
-	KeepOnDestroy  bool              `field:"keep_on_destroy" doc:"Whether destroy only forgets the workload, and leaves it running. It counts once it has been applied."`
-	PurgeOnDestroy bool              `field:"purge_on_destroy" doc:"Whether destroy also removes the stopped job, with its history. It counts once it has been applied."`
-	Rollout        DocumentRollout   `field:"rollout" doc:"What happens when an update fails."`
-	Timeouts       Timeouts          `field:"timeouts"`
+	Triggers        map[string]string `field:"triggers" doc:"Any values. Changing one restarts the workload, or runs the job again."`
+	Wait            Optional[bool]    `field:"wait" doc:"Whether an apply that writes returns only once the workload is healthy, or the job has completed. Defaults to true."`
+	KeepOnDestroy   bool              `field:"keep_on_destroy" doc:"Whether destroy only forgets the workload, and leaves it running. It counts once it has been applied."`
+	PurgeOnDestroy  bool              `field:"purge_on_destroy" doc:"Whether destroy also removes the stopped job, with its history. It counts once it has been applied."`
+	AllowVolumeLoss bool              `field:"allow_volume_loss" doc:"Whether a destroy or a replacement may erase persistent volumes. It counts once it has been applied."`
+	Rollout         DocumentRollout   `field:"rollout" doc:"What happens when an update fails."`
+	Timeouts        Timeouts          `field:"timeouts"`
 
 	ID          string `field:"id,computed" doc:"The import ID: NAME, or NAME@NAMESPACE."`
 	Name        string `field:"name,computed" doc:"The name that the document gives the workload."`
 	Revision    string `field:"revision,computed" doc:"Changes when the instances are exchanged. A plan keeps it known when apply will restart nothing."`
 	FilesDigest string `field:"files_digest,computed" doc:"A digest of the document with the local files that it reads, or none. It stops a saved plan whose files have been edited since."`
 	Fields      Fields `field:"fields,computed" doc:"Each field that is in force, by its path, so that a plan shows which ones change. Text that could hold a secret is shown as a salted digest."`
+
+	// LastWrite is the receipt of this resource's last write, for a delete. See [Locking].
+	LastWrite string
 }
 
 // DocumentRollout is the part of a rollout that no document describes.
@@ -70,8 +75,10 @@ type DocumentFormat struct {
 	Expand func(Document) string
 	// Check returns the faults of a source that need no server to be seen. It may be nil.
 	Check func(source string) []string
-	// Guard refuses changes that would lose data. It may be nil.
-	Guard func(from Fields, changes Changes) error
+	// ReviewChanges raises the effects that depend on more than one field. It may be nil.
+	ReviewChanges func(from, to Fields, changes Changes) Changes
+	// HoldsVolumes reports whether deleting the workload erases volumes. It is nil where that never does.
+	HoldsVolumes func(Fields) bool
 }
 
 // DocumentBackend translates between native documents and one API. It compares nothing, and owes classified errors.
@@ -140,8 +147,10 @@ type StoredDocument struct {
 	Completed bool
 	// GaveUp is set when every instance of a service has failed for good.
 	GaveUp bool
-	// RolloutFailed is as in [Observed].
-	RolloutFailed bool
+	// RolloutFailed and WriteRestarts are as in [Observed].
+	RolloutFailed, WriteRestarts bool
+	// LastWrite is the receipt of this resource's last write. The core sets it on a document that is to be overwritten. See [Locking].
+	LastWrite string
 }
 
 // StoredSource is a document's text, and what it was parsed with.
@@ -159,8 +168,6 @@ type DocumentWrite struct {
 	Previous *StoredDocument
 	// Restart asks for new instances even if no field needs them.
 	Restart bool
-	// Unfinished is set when this resource's own last write may still hold a lock.
-	Unfinished bool
 }
 
 // Validate returns what can be known to be wrong with a document without parsing it.

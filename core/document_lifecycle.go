@@ -57,6 +57,7 @@ func (l DocumentLifecycle) create(ctx context.Context, written Document, record 
 // settle notes how a write was stored, before anyone else can change that, and then waits for it to run.
 func (l DocumentLifecycle) settle(ctx context.Context, written Document, before DocumentRecord, r rendered, deployment Deployment, writeErr error, watch *watch) (DocumentOutcome, *StoredDocument, error) {
 	record := DocumentRecord{Region: before.Region, Salt: before.Salt, Inputs: l.Format.inputsDigest(written, before), Wanted: Revision(r.wanted), WriteOnly: r.writeOnly}
+	record.LastWrite = receiptOf(deployment)
 	generation := rand.Text()
 	stored, err := l.read(context.WithoutCancel(ctx), r.ID)
 	if err == nil {
@@ -87,7 +88,7 @@ func (l DocumentLifecycle) Refresh(ctx context.Context, last Document, record Do
 		err = nil
 	case err == nil && !record.Unsettled: // Otherwise either version may be in force, and the plan tries again anyway.
 		record.Completed, record.Unsettled = record.Completed || stored.Completed, stored.RolloutFailed
-		record.Open = l.Format.view(last, record).openFields(stored.Tree)
+		record.Open, record.WriteRestarts = l.Format.view(last, record).openFields(stored.Tree), stored.WriteRestarts
 		last = l.Format.withOutputs(last, id, l.Format.fieldsOf(stored, last, record), stored.Generation)
 	}
 	return DocumentOutcome{last, record, id}, err
@@ -98,6 +99,7 @@ func (l DocumentLifecycle) Delete(ctx context.Context, last Document, record Doc
 	if last.KeepOnDestroy {
 		return nil
 	}
+	last.LastWrite = record.LastWrite
 	return deleteWithin(ctx, last.Timeouts, func(ctx context.Context) error {
 		return l.in(record.Region).Backend.Delete(ctx, last, l.Format.Naming.ParseID(last.ID))
 	})

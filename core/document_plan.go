@@ -88,7 +88,7 @@ func (l DocumentLifecycle) Plan(ctx context.Context, prior Document, record Docu
 	if parsed.Unrepeatable {
 		plan.ID, plan.Fields, plan.Changes = ID{}, nil, append(plan.Changes, Retry)
 	}
-	return plan, cmp.Or(l.Format.guard(prior, plan.Changes), l.Format.refuseKept(prior, plan.Changes))
+	return plan, cmp.Or(l.Format.refuseVolumeLoss(prior, written, plan.Changes), l.Format.refuseKept(prior, plan.Changes))
 }
 
 // checkReplacement keeps a workload from being destroyed for a create that is bound to fail.
@@ -119,18 +119,23 @@ func (f *DocumentFormat) changes(prior Document, record DocumentRecord, written 
 	}
 	changes := append(f.Rules.withoutOpen(f.Rules.Diff(prior.Fields, wanted), wanted, record), restarts(prior, record, written, unknown)...)
 	for i := range changes {
-		if parsed.Job {
+		if parsed.Job || record.WriteRestarts {
 			changes[i].Effect = max(changes[i].Effect, Restart)
 		}
+	}
+	if f.ReviewChanges != nil {
+		return f.ReviewChanges(prior.Fields, wanted, changes)
 	}
 	return changes
 }
 
-func (f *DocumentFormat) guard(prior Document, changes Changes) error {
-	if f.Guard == nil || len(changes) == 0 {
+// refuseVolumeLoss needs the consent in state too, as a delete sees nothing else.
+func (f *DocumentFormat) refuseVolumeLoss(prior, written Document, changes Changes) error {
+	if changes.Effect() < Replace || f.HoldsVolumes == nil || !f.HoldsVolumes(prior.Fields) || prior.AllowVolumeLoss && written.AllowVolumeLoss {
 		return nil
 	}
-	return f.Guard(prior.Fields, changes)
+	return fmt.Errorf("it has a persistent volume, and would have to be replaced, which would erase the volume's data, to change:\n%s\n\n"+
+		"Undo the edit. If the data may go, first apply %s = true without it", changes.List(Replace), FieldAllowVolumeLoss)
 }
 
 // refuseKept stops a replacement under the same name, whose create would find the old workload still there.

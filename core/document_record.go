@@ -11,6 +11,9 @@ type DocumentRecord struct {
 	// Unsettled and Completed are as in [Record].
 	Unsettled bool `json:"unsettled,omitempty"`
 	Completed bool `json:"completed,omitempty"`
+	// LastWrite and WriteRestarts are as in [Record].
+	LastWrite     string `json:"last_write,omitempty"`
+	WriteRestarts bool   `json:"write_restarts,omitempty"`
 	// Region is where the workload is. Only a source that names another moves it.
 	Region string `json:"region,omitempty"`
 	// Salt goes into every digest.

@@ -45,7 +45,7 @@ func (u documentUpdate) run(ctx context.Context) (DocumentOutcome, error) {
 		return u.unchanged(), explainEnd(ctx, err)
 	}
 	changes := u.Format.changes(u.prior, u.record, u.written, nil, r)
-	if err := u.Format.guard(u.prior, changes); err != nil {
+	if err := u.Format.refuseVolumeLoss(u.prior, u.written, changes); err != nil {
 		return u.unchanged(), err
 	}
 	if len(changes) == 0 {
@@ -63,7 +63,8 @@ func (u documentUpdate) run(ctx context.Context) (DocumentOutcome, error) {
 		if err := u.fitTo(previous, r); err != nil {
 			return nil, err
 		}
-		return u.Backend.Write(ctx, DocumentWrite{r.ParsedDocument, previous, r.Job || changes.Has(FieldTriggers, FieldRevision), u.record.Unsettled})
+		previous.LastWrite = u.record.LastWrite
+		return u.Backend.Write(ctx, DocumentWrite{r.ParsedDocument, previous, r.Job || changes.Has(FieldTriggers, FieldRevision)})
 	})
 	switch {
 	case deployment != nil:
@@ -82,8 +83,8 @@ func (u documentUpdate) run(ctx context.Context) (DocumentOutcome, error) {
 	undoable := documentDeployment{deployment, u.DocumentLifecycle, previous, stored}
 	restored, err := undo(ctx, undoable, whyNoRollback(u.written.Rollout.Rollback.Or(true), r.Job), err, u.watch.secrets)
 	outcome = u.unchanged()
-	if !restored {
-		outcome.Record.Unsettled, outcome.Record.Completed = true, false
+	if outcome.Record.LastWrite = receiptOf(restored); restored == nil {
+		outcome.Record.Unsettled, outcome.Record.Completed, outcome.Record.LastWrite = true, false, receiptOf(deployment)
 	}
 	return outcome, err
 }
@@ -159,5 +160,6 @@ func (d documentDeployment) Undo(ctx context.Context) (Deployment, error) {
 	if d.written != nil {
 		view.keepOpenChanges(d.previous.Tree, d.written.Tree, current.Tree)
 	}
+	current.LastWrite = receiptOf(d.Deployment)
 	return d.lifecycle.Backend.Restore(ctx, d.previous, current)
 }

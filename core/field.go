@@ -68,8 +68,6 @@ const (
 	FieldHealthPort Field = "health.port"
 	// FieldNetworkMode changes when a workload joins or leaves a network that allows no other, such as the host's, or a MAC address changes.
 	FieldNetworkMode Field = "network.mode"
-	// FieldUnfinished says that the provider's own last write was never seen to end, so this one may cancel it.
-	FieldUnfinished Field = "unfinished"
 	// FieldRevision asks for new instances of an unchanged definition.
 	FieldRevision Field = "revision"
 )

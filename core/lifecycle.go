@@ -39,9 +39,10 @@ func (l Lifecycle) scopedTo(written Workload) Lifecycle {
 
 // Outputs are the facts about a workload that only the backend knows.
 type Outputs struct {
-	Revision  string
-	Endpoints map[string][]string
-	Addresses map[string][]string
+	Revision     string
+	Endpoints    map[string][]string
+	Addresses    map[string][]string
+	ServicePorts map[string]int
 }
 
 // Record is what has to be remembered of a workload beyond its attributes. It is stored state.
@@ -61,6 +62,10 @@ type Record struct {
 	WriteOnlyEnv []string `json:"write_only_env,omitempty"`
 	// SecretMark is the mark of the last write that sent secrets which cannot be compared.
 	SecretMark string `json:"secret_mark,omitempty"`
+	// LastWrite is the receipt of the last write, where deployments are [Locking].
+	LastWrite string `json:"last_write,omitempty"`
+	// WriteRestarts is Observed.WriteRestarts, which a plan needs to announce the restart.
+	WriteRestarts bool `json:"write_restarts,omitempty"`
 }
 
 // Outcome says where an operation left things, whether or not it succeeded.
@@ -93,7 +98,7 @@ func (l Lifecycle) create(ctx context.Context, written Workload, watch *watch) (
 		err = deployment.Keep(context.WithoutCancel(ctx))
 	}
 	record := Record{Completed: err == nil && watch.job, WriteOnlyEnv: slices.Sorted(maps.Keys(written.SecretEnvWO))}
-	record.SecretMark = w.SecretMark
+	record.SecretMark, record.LastWrite = w.SecretMark, receiptOf(deployment)
 	outputs, readErr := l.outputsAfterWrite(ctx, w, record)
 	err = cmp.Or(err, readErr)
 	record.Unsettled = err != nil
@@ -118,6 +123,7 @@ func (l Lifecycle) Refresh(ctx context.Context, written Workload, record Record)
 	record.Unsettled = record.Unsettled || live.Stopped && current.Mode.IsGlobal()
 	record.Unsettled = record.Unsettled || live.lostSecrets() || live.RolloutFailed
 	record.Exclusive = live.Exclusive && l.Abilities.Effect(FieldOrder) > StateOnly
+	record.WriteRestarts = live.WriteRestarts
 	return current, Outcome{l.outputs(current, live), record}, nil
 }
 
@@ -145,7 +151,7 @@ func (l Lifecycle) read(ctx context.Context, id ID) (*Observed, error) {
 }
 
 func (l Lifecycle) outputs(w Workload, live *Observed) Outputs {
-	return Outputs{Revision: live.Revision, Endpoints: endpoints(expandPorts(w.Ports), live.Listeners, w.ownPortNames()...), Addresses: live.Addresses}
+	return Outputs{Revision: live.Revision, Endpoints: endpoints(expandPorts(w.Ports), live.Listeners, w.ownPortNames()...), Addresses: live.Addresses, ServicePorts: live.ServicePorts}
 }
 
 func (l Lifecycle) outputsAfterWrite(ctx context.Context, w Workload, record Record) (Outputs, error) {

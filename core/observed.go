@@ -34,6 +34,8 @@ type Observed struct {
 	// Exclusive is set when, through settings outside the model, an instance holds
 	// something that it cannot share with its successor, such as an anonymous volume.
 	Exclusive bool
+	// WriteRestarts is set when the orchestrator would respell the definition at the next write, and so restart it even for a live change.
+	WriteRestarts bool
 	// Unsupported describes the settings that the model cannot express and an update would lose.
 	Unsupported []string
 	// Revision changes when instances are exchanged.
@@ -41,6 +43,8 @@ type Observed struct {
 	Listeners []Listener
 	// Addresses lists the instances' IP addresses on each network.
 	Addresses map[string][]string
+	// ServicePorts gives the port that a load balancer serves, by the name of a port.
+	ServicePorts map[string]int
 
 	// last and record are what state says of the workload. An import has neither.
 	last   Workload

@@ -23,6 +23,11 @@ func (a *Abilities) Plan(prior Workload, record Record, written Workload, unknow
 	if record.Unsettled {
 		changes = append(changes, Retry)
 	}
+	for i, change := range changes {
+		if record.WriteRestarts && change.Effect == Live {
+			changes[i].Effect = Restart
+		}
+	}
 	changes, _ = a.review(prior, written, unknown, changes)
 	return changes
 }
@@ -73,7 +78,7 @@ func (l Lifecycle) update(ctx context.Context, prior Workload, record Record, wr
 	w := l.Abilities.forBackend(live, written)
 	watch.secrets = secretsOf(prior, written, w, Workload{Env: live.Workload.Env, SecretNames: live.SecretNames, Files: live.Workload.Files})
 	changes := l.Abilities.changesToWrite(live, written, w, planned)
-	next := Record{Completed: record.Completed && w.Mode.IsJob(), Exclusive: record.Exclusive}
+	next := Record{Completed: record.Completed && w.Mode.IsJob(), Exclusive: record.Exclusive, LastWrite: record.LastWrite, WriteRestarts: live.WriteRestarts}
 	if written.SecretEnvVersion != "" {
 		next.WriteOnlyEnv = slices.Sorted(maps.Keys(l.Abilities.unseenSecrets(live, written)))
 	}
@@ -88,10 +93,12 @@ func (l Lifecycle) update(ctx context.Context, prior Workload, record Record, wr
 		return unchanged, fmt.Errorf("an update would lose settings that were made outside Terraform:\n%s\n\nUndo them, or replace the workload with -replace", bullets(live.Unsupported))
 	}
 
+	w.LastWrite = record.LastWrite
 	deployment, err := retryConflicts(ctx, func() (Deployment, error) { return l.Backend.Update(ctx, w, changes) })
 	if deployment == nil {
 		return unchanged, explainEnd(ctx, err)
 	}
+	next.LastWrite, next.WriteRestarts = receiptOf(deployment), false
 	if changes.MoveEndpoints() {
 		watch.minHealthyTime, next.Completed = w.Rollout.MinHealthyTime.Value, w.Mode.IsJob() && w.Wait.Value
 	}
@@ -104,7 +111,8 @@ func (l Lifecycle) update(ctx context.Context, prior Workload, record Record, wr
 		return l.keep(ctx, w, deployment, record, next)
 	}
 	restored, err := undo(ctx, deployment, whyNoRollback(w.Rollout.Rollback.Value, w.Mode.IsJob()), explainEnd(ctx, err), watch.secrets)
-	if restored {
+	if restored != nil {
+		unchanged.Record.LastWrite = receiptOf(restored)
 		return unchanged, err
 	}
 	return unsettled(record, next), err
@@ -134,10 +142,6 @@ func (a *Abilities) changesToWrite(live *Observed, written, w Workload, planned 
 			changes = append(changes, change)
 		}
 	}
-	// Only a write that exchanges every instance may cancel a rollout. A scale would leave it half done.
-	if changes.Effect() >= Restart && (live.record.Unsettled || !live.last.Wait.Or(true)) {
-		changes = append(changes, Change{FieldUnfinished, StateOnly})
-	}
 	return changes
 }
 
@@ -145,7 +149,7 @@ func (a *Abilities) changesToWrite(live *Observed, written, w Workload, planned 
 func unsettled(before, after Record) Outcome {
 	names := slices.Concat(before.WriteOnlyEnv, after.WriteOnlyEnv)
 	slices.Sort(names)
-	return Outcome{Record: Record{Unsettled: true, TriedSecretEnv: before.TriedSecretEnv, TriedSecretFiles: before.TriedSecretFiles, WriteOnlyEnv: slices.Compact(names)}}
+	return Outcome{Record: Record{Unsettled: true, TriedSecretEnv: before.TriedSecretEnv, TriedSecretFiles: before.TriedSecretFiles, WriteOnlyEnv: slices.Compact(names), LastWrite: after.LastWrite}}
 }
 
 func (l Lifecycle) keep(ctx context.Context, w Workload, deployment Deployment, before, after Record) (Outcome, error) {
@@ -170,28 +174,28 @@ func whyNoRollback(rollback, job bool) string {
 	return ""
 }
 
-// undo restores the previous version if it should and can, and adds what happened to the failure.
-func undo(ctx context.Context, deployment Deployment, whyNot string, failure error, hidden secrets) (restored bool, err error) {
+// undo restores the previous version if it should and can, and adds what happened to the failure. restored is nil if it did not.
+func undo(ctx context.Context, deployment Deployment, whyNot string, failure error, hidden secrets) (restored Deployment, err error) {
 	interrupted := errors.Is(context.Cause(ctx), ErrInterrupted)
 	ctx, cancel := context.WithTimeoutCause(context.WithoutCancel(ctx), restoreTimeout, fmt.Errorf("timed out after %s", FormatDuration(restoreTimeout)))
 	defer cancel()
 
 	if whyNot != "" {
 		failure = fmt.Errorf("%w\n\nThe new version was left in place, as %s. The next apply tries it again", failure, whyNot)
-		return false, errors.Join(failure, deployment.Keep(ctx))
+		return nil, errors.Join(failure, deployment.Keep(ctx))
 	}
 	previous, err := retryConflicts(ctx, func() (Deployment, error) { return deployment.Undo(ctx) })
 	if errors.Is(err, ErrSuperseded) {
-		return false, fmt.Errorf("%w\n\nNothing was restored, as someone else has changed the workload since", failure)
+		return nil, fmt.Errorf("%w\n\nNothing was restored, as someone else has changed the workload since", failure)
 	} else if err != nil {
-		return false, fmt.Errorf("%w\n\nRestoring the previous version failed too: %w", failure, err)
+		return nil, fmt.Errorf("%w\n\nRestoring the previous version failed too: %w", failure, err)
 	}
 	if interrupted {
-		return true, fmt.Errorf("%w\n\nThe previous version is being restored", failure)
+		return previous, fmt.Errorf("%w\n\nThe previous version is being restored", failure)
 	}
 	if err := (&watch{secrets: hidden}).await(ctx, previous); err != nil {
-		return true, fmt.Errorf("%w\n\nThe previous version was restored, but is not healthy either: %w", failure, err)
+		return previous, fmt.Errorf("%w\n\nThe previous version was restored, but is not healthy either: %w", failure, err)
 	}
 	// What the failed version alone needed can go now.
-	return true, errors.Join(fmt.Errorf("%w\n\nThe previous version was restored", failure), previous.Keep(ctx))
+	return previous, errors.Join(fmt.Errorf("%w\n\nThe previous version was restored", failure), previous.Keep(ctx))
 }

@@ -2,15 +2,14 @@ package core
 
 import "testing"
 
-func TestOnlyARestartMayCancelAnUnfinishedRollout(t *testing.T) {
+func TestAPlanAnnouncesTheRestartThatAnyWriteWouldCause(t *testing.T) {
 	a := &Abilities{Effects: map[Field]Effect{FieldImage: Restart, FieldReplicas: Live}}
-	last := Workload{Image: "web:1", Replicas: Some(5), Wait: Some(false)}
-	scaled, upgraded := last, last
-	scaled.Replicas, upgraded.Image = Some(3), "web:2"
-	for want, written := range map[bool]Workload{false: scaled, true: upgraded} {
-		changes := a.changesToWrite(&Observed{Workload: last, last: last}, written, a.ForCreate(written), a.Plan(last, Record{}, written, nil))
-		if len(changes) == 0 || changes.Has(FieldUnfinished) != want {
-			t.Errorf("%v may cancel it: want %t", changes, want)
+	last := Workload{Image: "web:1", Replicas: Some(5)}
+	scaled, hasty := last, last
+	scaled.Replicas, hasty.Wait = Some(3), Some(false)
+	for want, written := range map[Effect]Workload{Restart: scaled, StateOnly: hasty} {
+		if changes := a.Plan(last, Record{WriteRestarts: true}, written, nil); changes.Effect() != want {
+			t.Errorf("got %v, want %v", changes, want)
 		}
 	}
 }

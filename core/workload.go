@@ -23,6 +23,8 @@ type Workload struct {
 	SecretNames      []string
 	// SecretMark is for NoteSecretMark.
 	SecretMark string
+	// LastWrite is the receipt of this resource's last write, for an update or a delete. See [Locking].
+	LastWrite string
 
 	Labels        map[string]string `field:"labels"`
 	Hosts         Hosts             `field:"hosts"`

@@ -53,7 +53,7 @@ func Abilities() *core.Abilities {
 
 		MinMemory: 6 * core.MiB, TimeStep: time.Second,
 		OrderedPorts: true, SharedPortNumbers: true, SingleWordEntrypoint: true, NativeShell: true,
-		ImageOptional: true, ReviewChanges: reviewChanges,
+		ImageOptional: true, ReportsServicePorts: true, ReviewChanges: reviewChanges,
 	}
 	// Marathon restarts every task for any change but the count.
 	for _, field := range []core.Field{

@@ -58,7 +58,11 @@ resource "workload_marathon_app" "registry" {
 				t.Errorf("want %s in %s", want, stored)
 			}
 		}
-		if endpoints := folder.State("workload_marathon_app.registry").Endpoints; len(endpoints["5000"]) != 1 || c.simulator.Writes("registry") != 1 {
+		state := folder.State("workload_marathon_app.registry")
+		if got := fmt.Sprint(state.Attributes["service_ports"]); got != "map[5000:10000]" {
+			t.Errorf("the service ports are %s", got)
+		}
+		if endpoints := state.Endpoints; len(endpoints["5000"]) != 1 || c.simulator.Writes("registry") != 1 {
 			t.Errorf("endpoints %v after %d writes", endpoints, c.simulator.Writes("registry"))
 		}
 	})
@@ -96,8 +100,11 @@ resource "workload_marathon_app" "db" {
 	expect(folder.ApplyFails(), "422", "marathon.role (/role)", `role = "nobody"`)
 	write("10MiB", "")
 	folder.Apply()
-	write("20MiB", "")
-	expect(folder.RunFails("plan"), "erases the volume", "marathon.allow_volume_loss = true")
+	expect(folder.ApplyFails("-destroy"), "which Marathon would erase")
+	write("20MiB", "allow_volume_loss = true")
+	expect(folder.RunFails("plan"), "erases the volume", "first apply marathon.allow_volume_loss = true")
+	write("10MiB", "allow_volume_loss = true")
+	folder.Apply()
 	write("20MiB", "allow_volume_loss = true")
 	expect(folder.Apply(), "must be replaced")
 	expect(c.stored(t, core.ID{Name: "db"}), `"size":20`)

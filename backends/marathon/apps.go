@@ -6,10 +6,8 @@ import (
 	"net/url"
 	"path"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"terraform-provider-workload/core"
 )
@@ -91,10 +89,10 @@ func (a *Apps) Update(ctx context.Context, w core.Workload, changes core.Changes
 		return nil, err
 	}
 	write(held, w, changes)
-	// The lock of our own unfinished deployment could otherwise hold for ever.
+	// Only a write that exchanges every task may cancel a rollout. A scale would leave it half done.
 	force := false
-	if changes.Has(core.FieldUnfinished) {
-		if force, err = a.lockedAlone(ctx, w.ID()); err != nil {
+	if changes.Effect() >= core.Restart {
+		if force, err = a.lockedBy(ctx, w.ID(), w.LastWrite); err != nil {
 			return nil, err
 		}
 	}
@@ -111,43 +109,7 @@ func (a *Apps) Update(ctx context.Context, w core.Workload, changes core.Changes
 	return &deployment{apps: a, id: w.ID(), receipt: written, previous: previous}, nil
 }
 
-// plan is a running deployment.
-type plan struct{ AffectedApps, AffectedPods []string }
-
-func (a *Apps) plansFor(ctx context.Context, id core.ID) ([]plan, error) {
-	var plans []plan
-	err := a.get(ctx, "/v2/deployments", nil, &plans)
-	return slices.DeleteFunc(plans, func(p plan) bool { return !slices.Contains(slices.Concat(p.AffectedApps, p.AffectedPods), appID(id)) }), err
-}
-
-// lockedAlone reports whether forcing a write would cancel deployments of this app and of nothing else.
-func (a *Apps) lockedAlone(ctx context.Context, id core.ID) (bool, error) {
-	plans, err := a.plansFor(ctx, id)
-	return len(plans) > 0 && !slices.ContainsFunc(plans, func(p plan) bool { return len(p.AffectedApps)+len(p.AffectedPods) > 1 }), err
-}
-
-// listingDelay is how long after a write its deployment may still be missing from the list.
-const listingDelay = 500 * time.Millisecond
-
-// Delete implements core.Backend. The app is gone at once; its tasks have ended when its deployment has.
+// Delete implements core.Backend.
 func (a *Apps) Delete(ctx context.Context, w core.Workload) error {
-	id := w.ID()
-	force, err := a.lockedAlone(ctx, id)
-	if err != nil {
-		return err
-	}
-	if err := a.remove(ctx, id, force); err != nil {
-		return err
-	}
-	return a.awaitStop(ctx, id)
-}
-
-// awaitStop waits for the deployment of a delete that has just been answered.
-func (a *Apps) awaitStop(ctx context.Context, id core.ID) error {
-	deleted, seen := time.Now(), false
-	return core.Poll(ctx, func() (bool, error) {
-		plans, err := a.plansFor(ctx, id)
-		seen = seen || len(plans) > 0
-		return len(plans) == 0 && (seen || time.Since(deleted) > listingDelay), err
-	})
+	return a.deleteApp(ctx, removal{id: w.ID(), lastWrite: w.LastWrite, allowed: settingsOf(w).AllowVolumeLoss, consent: fieldAllowVolumeLoss})
 }

@@ -1,14 +1,11 @@
 package marathon
 
 import (
-	"context"
-	"errors"
 	"math"
 	"net/http"
 	"net/http/httptest"
 	"strings"
 	"testing"
-	"time"
 
 	"terraform-provider-workload/core"
 )
@@ -41,33 +38,5 @@ func TestAServerBefore14IsRefusedBeforeAnyWrite(t *testing.T) {
 	}
 	if err == nil || !strings.Contains(err.Error(), "1.4 or later") {
 		t.Errorf("got %v", err)
-	}
-}
-
-// retry repeats an update, as the core would, until the deployment in its way is listed.
-func retry(t *testing.T, apps *Apps, w core.Workload, changes ...core.Change) error {
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-	defer cancel()
-	return core.Poll(ctx, func() (bool, error) {
-		_, err := apps.Update(ctx, w, append(changes, core.Retry, core.Change{Field: core.FieldUnfinished}))
-		if errors.Is(err, core.ErrConflict) {
-			return false, nil
-		}
-		return true, err
-	})
-}
-
-func TestAnUpdateDoesNotForceSomeoneElsesDeployment(t *testing.T) {
-	apps, w := stuckCluster(t), Abilities().Canonical(core.Workload{Name: "web", Image: "nginx:1"})
-	if _, err := apps.Create(t.Context(), w); err != nil {
-		t.Fatal(err)
-	}
-	w.Image = "nginx:2"
-	change := core.Change{Field: core.FieldImage, Effect: core.Restart}
-	if _, err := apps.Update(t.Context(), w, core.Changes{change}); !errors.Is(err, core.ErrConflict) {
-		t.Errorf("an update got %v", err)
-	}
-	if err := retry(t, apps, w, change); err != nil {
-		t.Errorf("a retry got %v", err)
 	}
 }

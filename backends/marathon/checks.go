@@ -185,3 +185,11 @@ func (checks heldChecks) failure(output string) string {
 	probes := append(each(checks.health, core.HealthCheck.Probe), each(checks.own, func(h HealthCheck) string { return strings.TrimSpace(h.Protocol + " " + h.Path) })...)
 	return fmt.Sprintf("its health check (%s) failed: %s\n\nIf it only starts slowly, raise the check's start_period", strings.Join(probes, ", or "), output)
 }
+
+// lacksCheckPort reports whether a network check names no port. Marathon stores that from a create, adds
+// portIndex at any later write, even of the count alone, and restarts the app over it.
+func (d document) lacksCheckPort() bool {
+	return slices.ContainsFunc(d.children("healthChecks"), func(check document) bool {
+		return check["protocol"] != "COMMAND" && check["port"] == nil && check["portIndex"] == nil
+	})
+}

@@ -24,6 +24,8 @@ const (
 	// electionPatience is how long a cluster may be without a leader, and blipPatience how long an address that has never answered may be silent.
 	electionPatience = 45 * time.Second
 	blipPatience     = 500 * time.Millisecond
+	// silencePatience is how long one of several servers has, at first, to answer a read.
+	silencePatience = 5 * time.Second
 )
 
 // dialer gives up on a dead server in time to try the others.
@@ -31,10 +33,11 @@ var dialer = net.Dialer{Timeout: 10 * time.Second}
 
 // Apps is a connection to one Marathon cluster.
 type Apps struct {
-	servers     []*url.URL
-	address     core.Address
-	client      *http.Client
-	credentials credentials
+	servers         []*url.URL
+	address         core.Address
+	client          *http.Client
+	credentials     credentials
+	silencePatience time.Duration
 
 	// preferred is the index of the server to try first.
 	preferred atomic.Int32
@@ -72,10 +75,10 @@ func (a *Apps) request(ctx context.Context, method, path string, query url.Value
 	if method != http.MethodGet {
 		ctx, cancel := core.Uninterrupted(ctx)
 		defer cancel()
-		return a.askAny(ctx, method, path, query, body)
+		return a.askAny(method, func(server *url.URL) (answer, error) { return a.ask(ctx, server, method, path, query, body) })
 	}
 	err = a.outlastElection(ctx, func() (err error) {
-		got, err = a.askAny(ctx, method, path, query, nil)
+		got, err = a.readAny(ctx, path, query)
 		return err
 	})
 	return got, err
@@ -118,12 +121,33 @@ func (a *Apps) writeOnce(ctx context.Context, send func() error, applied func(co
 	return err
 }
 
+// readAny passes over a server that accepts and then says nothing, which also steers the writes that follow.
+// As the cluster may only be slow, each further round waits twice as long.
+func (a *Apps) readAny(ctx context.Context, path string, query url.Values) (got answer, err error) {
+	for patience, silent := a.silencePatience, true; silent; patience *= 2 {
+		silent = false
+		got, err = a.askAny(http.MethodGet, func(server *url.URL) (answer, error) {
+			if len(a.servers) == 1 {
+				return a.ask(ctx, server, http.MethodGet, path, query, nil)
+			}
+			deadline := time.Now().Add(patience)
+			bounded, cancel := context.WithDeadline(ctx, deadline)
+			defer cancel()
+			got, err := a.ask(bounded, server, http.MethodGet, path, query, nil)
+			silent = silent || !time.Now().Before(deadline)
+			return got, err
+		})
+		silent = silent && errors.Is(err, core.ErrUnreachable) && ctx.Err() == nil
+	}
+	return got, err
+}
+
 // askAny tries the servers in turn. A write goes on to the next only if no connection was made.
-func (a *Apps) askAny(ctx context.Context, method, path string, query url.Values, body document) (got answer, err error) {
+func (a *Apps) askAny(method string, ask func(*url.URL) (answer, error)) (got answer, err error) {
 	first := int(a.preferred.Load())
 	for tried := range a.servers {
 		at := (first + tried) % len(a.servers)
-		if got, err = a.ask(ctx, a.servers[at], method, path, query, body); !errors.Is(err, core.ErrUnreachable) {
+		if got, err = ask(a.servers[at]); !errors.Is(err, core.ErrUnreachable) {
 			break
 		}
 		a.preferred.Store(int32((at + 1) % len(a.servers)))

@@ -39,7 +39,7 @@ func Connect(settings Config) (*Apps, error) {
 	if text == "" {
 		return nil, errors.New("no address is known for Marathon. Set url in the provider's marathon block, or MARATHON_URL")
 	}
-	apps := &Apps{}
+	apps := &Apps{silencePatience: silencePatience}
 	var shown []string
 	for one := range strings.SplitSeq(nextURL.ReplaceAllString(text, "\n$1"), "\n") {
 		base, address, err := core.ParseAddress("Marathon", one, source, "http", "https")

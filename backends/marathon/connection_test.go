@@ -12,6 +12,7 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"time"
 
 	"terraform-provider-workload/backends/marathon/simulator"
 	"terraform-provider-workload/core"
@@ -105,4 +106,23 @@ func TestAnElectionDuringAnApplyRepeatsNoWrite(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAServerThatNeverAnswersIsPassedOver(t *testing.T) {
+	t.Parallel()
+	silent := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
+	defer silent.Close()
+	c := startCluster(t, frozen(""))
+	c = c.connected(t, Config{URL: silent.URL + "," + c.url})
+	// No server answers so soon, so this also takes the rounds that a slow cluster needs.
+	c.silencePatience = time.Microsecond
+	check(t, c.ping(t))
+
+	c.silencePatience = 2 * time.Second
+	c.preferred.Store(0)
+	c.info.Store(&serverInfo{Version: "1.10"})
+	_, err := c.Create(t.Context(), Abilities().ForCreate(web("nginx")))
+	if check(t, err); c.simulator.Writes("web") != 1 {
+		t.Errorf("%d writes arrived", c.simulator.Writes("web"))
+	}
 }

@@ -79,6 +79,7 @@ func sendable(tree document) (document, error) {
 	definition, err := core.Clone(tree)
 	delete(definition, kindField)
 	delete(definition, lostField)
+	delete(definition, foreignField)
 	return definition, err
 }
 
@@ -101,12 +102,13 @@ func (d Definitions) Read(ctx context.Context, id core.ID) (*core.StoredDocument
 		held.document["residency"] = map[string]any(held.residency)
 	}
 	// What the server holds is what it accepts, so the reader's faults are of no interest.
-	definition := withKind((&jsonReader{server: server}).canonical(held.document))
-	for _, lost := range held.lost {
+	reader := jsonReader{server: server}
+	definition := withKind(reader.canonical(held.document))
+	for _, lost := range append(held.lost, noteForeign(definition, reader.foreign)...) {
 		definition[lostField] = append(listIn(definition[lostField]), lost)
 	}
 	generation := textIn(definition.peek("labels")[restartLabel]) + held.VersionInfo.LastConfigChangeAt.Format(time.RFC3339Nano)
-	return &core.StoredDocument{ID: id, Tree: definition, Generation: generation}, nil
+	return &core.StoredDocument{ID: id, Tree: definition, Generation: generation, WriteRestarts: held.document.lacksCheckPort()}, nil
 }
 
 // Write implements core.DocumentBackend.
@@ -123,7 +125,11 @@ func (d Definitions) Write(ctx context.Context, write core.DocumentWrite) (_ cor
 	if write.Restart {
 		definition.child("labels")[restartLabel] = rand.Text()
 	}
-	return d.update(ctx, definition, write.Previous, write.Unfinished)
+	// Only a write that exchanges every task may cancel a rollout. A scale would leave it half done.
+	if sameButCount(definition, write.Previous.Tree) {
+		return d.update(ctx, definition, write.Previous, "")
+	}
+	return d.update(ctx, definition, write.Previous, write.Previous.LastWrite)
 }
 
 // Restore implements core.DocumentBackend.
@@ -132,7 +138,7 @@ func (d Definitions) Restore(ctx context.Context, earlier, current *core.StoredD
 	if err != nil {
 		return nil, err
 	}
-	return d.update(ctx, definition, current, true)
+	return d.update(ctx, definition, current, current.LastWrite)
 }
 
 func (d Definitions) create(ctx context.Context, id core.ID, definition document) (core.Deployment, error) {
@@ -153,23 +159,22 @@ func (d Definitions) create(ctx context.Context, id core.ID, definition document
 	return &deployment{apps: d.Apps, id: id, receipt: written, native: true}, nil
 }
 
-// update forces only where the lock is that of this resource's own write, and holds nothing else.
-func (d Definitions) update(ctx context.Context, definition document, live *core.StoredDocument, ownsLock bool) (_ core.Deployment, err error) {
-	force := false
-	if ownsLock {
-		if force, err = d.Apps.lockedAlone(ctx, live.ID); err != nil {
-			return nil, err
-		}
+// update cancels the write whose receipt is cancellable, if that holds the lock.
+func (d Definitions) update(ctx context.Context, definition document, live *core.StoredDocument, cancellable string) (core.Deployment, error) {
+	force, err := d.Apps.lockedBy(ctx, live.ID, cancellable)
+	if err != nil {
+		return nil, err
 	}
 	if definition.isPod() {
 		return d.Apps.writePod(ctx, live.ID, definition, live.Tree, force)
 	}
 	var written receipt
-	if sameButCount(definition, live.Tree) {
+	if sameButCount(definition, live.Tree) && live.Tree[lostField] == nil {
 		// A whole definition could restart the app over a default that it has never had. Limits are erased unless they are sent.
 		count := document{"instances": definition["instances"], "resourceLimits": definition["resourceLimits"]}
 		written, err = d.Apps.put(ctx, live.ID, count, url.Values{"force": {strconv.FormatBool(force)}})
 	} else {
+		keepForeign(definition, live.Tree)
 		written, err = d.Apps.replace(ctx, live.ID, definition, force)
 	}
 	if err != nil {
@@ -180,10 +185,11 @@ func (d Definitions) update(ctx context.Context, definition document, live *core
 
 // Delete implements core.DocumentBackend.
 func (d Definitions) Delete(ctx context.Context, last core.Document, id core.ID) error {
+	request := removal{id: id, lastWrite: last.LastWrite, allowed: last.AllowVolumeLoss, consent: core.FieldAllowVolumeLoss}
 	if last.Fields[kindField] != "" {
-		return d.Apps.deletePod(ctx, id)
+		return d.Apps.deletePod(ctx, request)
 	}
-	return d.Apps.Delete(ctx, core.Workload{Name: id.Name, Namespace: id.Namespace})
+	return d.Apps.deleteApp(ctx, request)
 }
 
 // counter returns the object that has "instances".
@@ -234,7 +240,7 @@ func keepOpen(definition, live document) {
 func sameButCount(a, b document) bool {
 	rest := func(definition document) document {
 		definition = maps.Clone(definition)
-		for _, key := range []string{"instances", "scaling", "version", kindField} {
+		for _, key := range []string{"instances", "scaling", "version", kindField, lostField, foreignField} {
 			delete(definition, key)
 		}
 		return definition

@@ -66,8 +66,9 @@ func (s jsonShape) filledIn() jsonShape { return s.or(map[string]any{}) }
 // jsonReader gives values their one spelling, and collects what Marathon would refuse or drop.
 // Its faults name places, and never quote text that could be a secret.
 type jsonReader struct {
-	server serverInfo
-	faults []string
+	server  serverInfo
+	faults  []string
+	foreign []foreignKey
 }
 
 func (r *jsonReader) faultIf(broken bool, at, format string, args ...any) {
@@ -159,6 +160,7 @@ func (r *jsonReader) readObject(s jsonShape, given map[string]any, at string) ma
 			continue
 		}
 		if !known {
+			r.foreign = append(r.foreign, foreignKey{at, name, given[name]})
 			r.faultIf(true, memberPath(at, name), "Marathon has no such key here, and would ignore it. The keys are %s.", strings.Join(s.keys(), ", "))
 			continue
 		}

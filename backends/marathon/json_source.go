@@ -40,8 +40,11 @@ func (d Definitions) Sources(ctx context.Context, stored *core.StoredDocument) (
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	err = encoder.Encode(definition)
-	return []core.StoredSource{{Text: text.String()}}, err
+	if err := encoder.Encode(definition); err != nil {
+		return nil, err
+	}
+	// Marathon may hold what validate refuses, such as storeUrls.
+	return []core.StoredSource{{Text: text.String()}}, core.RefuseImport(checkOffline(text.String()))
 }
 
 func unimportable(definition document) (settings []string) {

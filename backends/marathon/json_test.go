@@ -157,9 +157,16 @@ func TestJSONKeepsAResidentVolume(t *testing.T) {
 	if refusal := s.RunFails("plan"); strings.Count(refusal, "erase the volume's data") != 4 {
 		t.Errorf("not all four are refused: %s", refusal)
 	}
-	s.define(map[string]string{"size": edited("serve", "serve more"), "mem": edited("/db", "/b"), "name": edited("/db", "/c")})
-	s.Apply()
-	s.expectHeld("/v2/apps/db", map[string]string{"app.cmd": `"serve more"`})
+	kept := map[string]string{"size": edited(`"volumes": [`, `"volumes": [{"containerPath": "/x", "hostPath": "/x", "mode": "RO"}, `)}
+	s.define(kept, "allow_volume_loss = true")
+	if refusal := s.ApplyFails(); strings.Count(refusal, "which Marathon would erase") != 3 {
+		t.Errorf("not all three destroys are refused: %s", refusal)
+	}
+	s.expectHeld("/v2/apps/db", map[string]string{"app.container.volumes.containerPath": `["/x","data"]`})
+	s.expectHeld("/v2/pods/pod", map[string]string{"id": `"/pod"`})
+	s.define(map[string]string{"size": edited("10", "20")}, "allow_volume_loss = true")
+	s.expectText(s.Apply("-target="+jsonType+".size"), "must be replaced")
+	s.expectHeld("/v2/apps/db", map[string]string{"app.container.volumes.persistent.size": "[20]"})
 }
 
 func TestJSONImportsInItsShortestForm(t *testing.T) {

@@ -2,6 +2,7 @@ package marathon
 
 import (
 	"encoding/json"
+	"maps"
 	"strings"
 	"time"
 
@@ -30,6 +31,8 @@ func observe(held heldApp) *core.Observed {
 		Unsupported: held.lost,
 		Revision:    held.VersionInfo.LastConfigChangeAt.Format(time.RFC3339Nano),
 		Listeners:   listenersOf(held.app),
+
+		WriteRestarts: held.document.lacksCheckPort(),
 	}
 	w := &o.Workload
 	if docker.ForcePullImage {
@@ -50,6 +53,7 @@ func observe(held heldApp) *core.Observed {
 	}
 	readEnv(held.Env, w, s)
 	readPorts(held.app, w, s, inherited)
+	o.ServicePorts = maps.Clone(s.ServicePorts)
 	readVolumes(held.Container.Volumes, w, s)
 	readStrategy(held.app, o, s, inherited)
 

@@ -1,11 +1,13 @@
 package marathon
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
 	"net/url"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -17,29 +19,24 @@ const podsPath = "/v2/pods"
 
 // podStatus holds the parts of a pod's status that are read.
 type podStatus struct {
-	Spec      document
-	Instances []struct {
-		ID, Status, Message string
-		// SpecReference ends in the version that the instance runs.
-		SpecReference string
-	}
+	Spec               document
+	Instances          []podInstance
 	TerminationHistory []struct {
-		InstanceID, Message string
-		TerminatedAt        time.Time
-		Containers          []struct{ ContainerID, LastKnownState string }
+		InstanceID, Message     string
+		StartedAt, TerminatedAt string
+		Containers              []struct{ ContainerID, LastKnownState string }
 	}
 }
 
-// podVersion reads a version, which lacks its seconds in a reference when they are zero. It is zero if there is none.
-func podVersion(text string) time.Time {
-	version, err := time.Parse(time.RFC3339Nano, text)
-	if err != nil {
-		version, _ = time.Parse("2006-01-02T15:04Z07:00", text)
-	}
-	return version
+type podInstance struct {
+	ID, Status, Message string
+	// SpecReference ends in the version that the instance runs.
+	SpecReference string
 }
 
-func (s podStatus) version() time.Time { return podVersion(textIn(s.Spec["version"])) }
+func (i podInstance) version() time.Time { return parseVersion(path.Base(i.SpecReference)) }
+
+func (s podStatus) version() time.Time { return parseVersion(textIn(s.Spec["version"])) }
 
 func (a *Apps) findPod(ctx context.Context, id core.ID) (status podStatus, err error) {
 	err = a.get(ctx, podsPath+appID(id)+"::status", nil, &status)
@@ -74,8 +71,11 @@ func (a *Apps) writePod(ctx context.Context, id core.ID, definition, live docume
 	if live == nil {
 		method, target = http.MethodPost, podsPath
 	}
+	scales := sameButCount(definition, live)
+	keepForeign(definition, live)
+	var reply struct{ Version string }
 	err := a.deployPod(ctx, id, func() error {
-		return a.call(ctx, method, target, url.Values{"force": {strconv.FormatBool(force)}}, definition, nil)
+		return a.call(ctx, method, target, url.Values{"force": {strconv.FormatBool(force)}}, definition, &reply)
 	})
 	if err != nil {
 		return nil, err
@@ -84,23 +84,10 @@ func (a *Apps) writePod(ctx context.Context, id core.ID, definition, live docume
 	defer cancel()
 	status, err := a.findPod(ctx, id)
 	written := &podDeployment{deployment: deployment{apps: a, id: id, native: true}, spec: status.Spec}
-	if written.Version = status.version(); !sameButCount(definition, live) {
+	if written.Version = parseVersion(cmp.Or(reply.Version, textIn(status.Spec["version"]))); !scales {
 		written.configured = written.Version
 	}
 	return written, err
-}
-
-func (a *Apps) deletePod(ctx context.Context, id core.ID) error {
-	force, err := a.lockedAlone(ctx, id)
-	if err == nil {
-		err = a.deployPod(ctx, id, func() error {
-			return a.call(ctx, http.MethodDelete, podsPath+appID(id), url.Values{"force": {strconv.FormatBool(force)}}, nil, nil)
-		})
-	}
-	if err != nil {
-		return err
-	}
-	return a.awaitStop(ctx, id)
 }
 
 // podDeployment follows one write of a pod. It has no previous version, so only the core can undo it.
@@ -133,7 +120,7 @@ func (d *podDeployment) Progress(ctx context.Context) (core.Progress, error) {
 		case instance.Status == "TERMINAL", instance.Status == "PENDING":
 			// A resident pod keeps these for its reservations. They run nothing.
 			continue
-		case podVersion(path.Base(instance.SpecReference)).Before(d.configured):
+		case instance.version().Before(d.configured):
 			progress.Outdated++
 			continue
 		case instance.Status == "STABLE":
@@ -157,7 +144,10 @@ func (d *podDeployment) failures(s podStatus) (failures []core.Failure) {
 		for _, container := range ended.Containers {
 			failure.TaskID, failure.State = container.ContainerID, container.LastKnownState
 		}
-		if !ended.TerminatedAt.Before(d.Version) {
+		// The history names no version. An old instance started before the write, or is still listed with its own.
+		isOld := func(i podInstance) bool { return i.ID == ended.InstanceID && i.version().Before(d.configured) }
+		outdated := parseVersion(ended.StartedAt).Before(d.configured) || slices.ContainsFunc(s.Instances, isOld)
+		if !outdated && !parseVersion(ended.TerminatedAt).Before(d.Version) {
 			failures = append(failures, d.failureOf(failure, app{}))
 		}
 	}

@@ -162,7 +162,7 @@ func TestPublicAppsAreReadInFullAndChangeOnlyInWhatWasEdited(t *testing.T) {
 			}
 
 			// What was imported also creates the app anew.
-			check(t, c.remove(t.Context(), w.ID(), true))
+			check(t, c.call(t.Context(), http.MethodDelete, appPath(w.ID()), nil, nil, nil))
 			c.apply(t, nil, core.Record{}, edited)
 		}
 	})

@@ -23,15 +23,17 @@ func reviewChanges(from, to core.Workload, unknown core.Unknowns, changes core.C
 	if unknown.Has("port.host", "port.publish", "marathon.port.host") || requiresPorts(from) != requiresPorts(to) || !slices.Equal(hostPorts(from), hostPorts(to)) {
 		reserved = append(reserved, core.FieldPort, fieldOwnPort, fieldServicePorts, core.FieldNetwork)
 	}
+	// A delete sees only what is in state.
+	allowed := settingsOf(from).AllowVolumeLoss && settingsOf(to).AllowVolumeLoss
 	var problems core.Problems
 	changes = slices.Clone(changes)
 	for i, change := range changes {
 		if slices.Contains(reserved, change.Field) {
 			changes[i].Effect = core.Replace
 		}
-		if changes[i].Effect == core.Replace && erases && !settingsOf(to).AllowVolumeLoss {
+		if changes[i].Effect == core.Replace && erases && !allowed {
 			problems.Add(change.Field, "Marathon cannot change %s on an app with a persistent volume, and replacing the app erases the volume. "+
-				"Undo the edit, or save the data and set %s = true.", change.Field, fieldAllowVolumeLoss)
+				"Undo the edit. If the data may go, first apply %s = true without it.", change.Field, fieldAllowVolumeLoss)
 		}
 	}
 	return changes, problems

@@ -41,11 +41,6 @@ func frozen(version string) simulator.Options {
 	return simulator.Options{Version: version, Tick: time.Hour}
 }
 
-// stuckCluster is a simulator on which deployments begin, but no task ever starts.
-func stuckCluster(t test) *Apps {
-	return startCluster(t, simulator.Options{Outcome: func(simulator.Launch) simulator.Outcome { return simulator.Outcome{LaunchError: "no"} }}).Apps
-}
-
 func onEachVersion(t *testing.T, run func(t *testing.T, version string)) {
 	for _, version := range simulator.Versions() {
 		t.Run(version, func(t *testing.T) { run(t, version) })

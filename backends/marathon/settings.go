@@ -41,7 +41,7 @@ type Settings struct {
 	PersistentVolumes []PersistentVolume `field:"persistent_volume,unordered" doc:"A volume on the agent that outlives the task, but not the app. Order has no meaning."`
 	ExternalVolumes   []ExternalVolume   `field:"external_volume,unordered" doc:"A volume from a storage driver. Order has no meaning."`
 	Volumes           []Volume           `field:"volume,unordered" doc:"A volume that mount cannot describe: a secret, or one with a path in the sandbox. Order has no meaning."`
-	AllowVolumeLoss   bool               `field:"allow_volume_loss" doc:"Whether an edit may replace an app with persistent volumes, which erases them."`
+	AllowVolumeLoss   bool               `field:"allow_volume_loss" doc:"Whether a destroy or a replacement may erase persistent volumes. It counts once it has been applied."`
 }
 
 // Block implements core.Settings.

@@ -66,9 +66,3 @@ func (a *Apps) put(ctx context.Context, id core.ID, definition document, query u
 	}
 	return written, err
 }
-
-func (a *Apps) remove(ctx context.Context, id core.ID, force bool) error {
-	return a.deploy(ctx, id, new(receipt), func() error {
-		return a.call(ctx, http.MethodDelete, appPath(id), url.Values{"force": {strconv.FormatBool(force)}}, nil, nil)
-	})
-}

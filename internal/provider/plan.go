@@ -31,7 +31,7 @@ func (r *workloadResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 		if !changes.MoveEndpoints() {
 			outputs = before
 		} else if changes.Effect() < core.Restart {
-			outputs[body.Revision] = before[body.Revision]
+			outputs[body.Revision], outputs[body.ServicePorts] = before[body.Revision], before[body.ServicePorts]
 		}
 		for _, change := range changes {
 			if change.Effect == core.Replace {

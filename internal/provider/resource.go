@@ -176,6 +176,7 @@ func (r *workloadResource) Delete(ctx context.Context, req resource.DeleteReques
 	if w.KeepOnDestroy {
 		return
 	}
+	w.LastWrite = readRecord(ctx, req.Private, &resp.Diagnostics).LastWrite
 	lifecycle, err := r.lifecycle()
 	if err == nil {
 		err = lifecycle.Delete(ctx, w)

@@ -68,7 +68,7 @@ func (c *cluster) podStatus(a *app) object {
 	view := object{"id": a.current.ID, "spec": a.current.podView(), "status": status, "instances": instances}
 	if last := a.lastFailure; last != nil {
 		view["terminationHistory"] = []object{{
-			"instanceID": strings.TrimSuffix(last.TaskID, "._app.1"), "terminatedAt": last.Timestamp, "message": last.Message,
+			"instanceID": strings.TrimSuffix(last.TaskID, "._app.1"), "startedAt": last.stagedAt, "terminatedAt": last.Timestamp, "message": last.Message,
 			"containers": []object{{"containerId": last.TaskID, "lastKnownState": last.State}},
 		}}
 	}

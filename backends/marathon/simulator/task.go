@@ -48,6 +48,8 @@ type taskFailure struct {
 	Timestamp timestamp `json:"timestamp"`
 	Version   timestamp `json:"version"`
 	SlaveID   string    `json:"slaveId"`
+	// stagedAt shows only in the history of a pod.
+	stagedAt timestamp
 }
 
 func newTask(version *appVersion, on agent, ports *hostPorts, now time.Time) *task {
@@ -126,7 +128,7 @@ func (t *task) run(now time.Time) *taskFailure {
 func (t *task) failure(state taskState, message string, now time.Time) *taskFailure {
 	return &taskFailure{
 		AppID: t.app.ID, Host: agentHost, Message: message, State: state,
-		TaskID: t.id(), Timestamp: timestampOf(now), Version: t.app.Version, SlaveID: t.agent.id(),
+		TaskID: t.id(), Timestamp: timestampOf(now), Version: t.app.Version, SlaveID: t.agent.id(), stagedAt: timestampOf(t.stagedAt),
 	}
 }
 

@@ -27,7 +27,9 @@ func NewDocumentModel(format *core.DocumentFormat) Model[core.Document] {
 		if core.Field(member.Name) == core.FieldSource {
 			member.Name, member.Doc = format.Attribute, format.Description
 		}
-		if field := core.Field(member.Name); !slices.Contains(format.Lacks, field) && (field != core.FieldFilesDigest || format.Expand != nil) {
+		field := core.Field(member.Name)
+		useless := field == core.FieldFilesDigest && format.Expand == nil || field == core.FieldAllowVolumeLoss && format.HoldsVolumes == nil
+		if !useless && !slices.Contains(format.Lacks, field) {
 			root.add(c.node(member, field))
 		}
 	}

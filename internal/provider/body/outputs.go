@@ -11,22 +11,26 @@ import (
 
 // The outputs' names.
 const (
-	ID        = "id"
-	Revision  = "revision"
-	Endpoints = "endpoints"
-	Addresses = "addresses"
+	ID           = "id"
+	Revision     = "revision"
+	Endpoints    = "endpoints"
+	Addresses    = "addresses"
+	ServicePorts = "service_ports"
 )
 
 type outputs struct {
-	ID        string              `field:"id,computed" doc:"The import ID: NAME, or NAME@NAMESPACE."`
-	Revision  string              `field:"revision,computed" doc:"Changes when the instances are exchanged. A plan keeps it known when apply will restart nothing."`
-	Endpoints map[string][]string `field:"endpoints,computed" doc:"Each published port's name, and the host:port addresses at which running instances serve it."`
-	Addresses map[string][]string `field:"addresses,computed" doc:"Each network's name, and the IP addresses that the running instance has on it."`
+	ID           string              `field:"id,computed" doc:"The import ID: NAME, or NAME@NAMESPACE."`
+	Revision     string              `field:"revision,computed" doc:"Changes when the instances are exchanged. A plan keeps it known when apply will restart nothing."`
+	Endpoints    map[string][]string `field:"endpoints,computed" doc:"Each published port's name, and the host:port addresses at which running instances serve it."`
+	Addresses    map[string][]string `field:"addresses,computed" doc:"Each network's name, and the IP addresses that the running instance has on it."`
+	ServicePorts map[string]int      `field:"service_ports,computed" doc:"Each port's name, and its service port, assigned or chosen, on which a load balancer such as marathon-lb serves it."`
 }
 
 func outputsObject(a *core.Abilities) object {
 	return catalogue{
-		supports: func(field core.Field) bool { return field != Addresses || a.ReportsAddresses },
+		supports: func(field core.Field) bool {
+			return (field != Addresses || a.ReportsAddresses) && (field != ServicePorts || a.ReportsServicePorts)
+		},
 		describe: func(_ core.Field, member core.Member) string { return member.Doc },
 	}.object(reflect.TypeFor[outputs](), "")
 }
@@ -49,7 +53,7 @@ func (b *Body) UnknownOutputs() Outputs {
 
 // KnownOutputs converts what a backend reported. None is null, so that references to them always resolve.
 func (b *Body) KnownOutputs(id string, reported core.Outputs) Outputs {
-	model := reflect.ValueOf(outputs{id, reported.Revision, reported.Endpoints, reported.Addresses})
+	model := reflect.ValueOf(outputs{id, reported.Revision, reported.Endpoints, reported.Addresses, reported.ServicePorts})
 	return b.eachOutput(func(n node) tftypes.Value { return n.codec.format(model.Field(n.Index)) })
 }
 
