@@ -16,7 +16,7 @@ type Abilities struct {
 	// Effects lists the fields that the backend honours, and what changing each
 	// takes. A field that is missing here is missing from the resource's schema.
 	// A block's entry covers its fields, except those that are opt-in. Identity,
-	// wait, keep_on_destroy and timeouts are implied.
+	// wait, keep_on_destroy, timeouts and move are implied.
 	Effects map[Field]Effect
 	// RemovalRestarts lists the live fields that cannot be cleared without a restart.
 	RemovalRestarts []Field
@@ -114,7 +114,7 @@ func (a *Abilities) Effect(field Field) Effect {
 
 var impliedEffects = map[Field]Effect{
 	FieldName: Replace, FieldNamespace: Replace, FieldRevision: Restart,
-	FieldWait: StateOnly, FieldKeepOnDestroy: StateOnly, FieldTimeouts: StateOnly,
+	FieldWait: StateOnly, FieldKeepOnDestroy: StateOnly, FieldTimeouts: StateOnly, FieldMove: StateOnly,
 }
 
 // lookUp finds the entry for the field, or for the nearest block around it.

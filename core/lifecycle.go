@@ -66,6 +66,8 @@ type Record struct {
 	LastWrite string `json:"last_write,omitempty"`
 	// WriteRestarts is Observed.WriteRestarts, which a plan needs to announce the restart.
 	WriteRestarts bool `json:"write_restarts,omitempty"`
+	// Move is set while a move from another kind of workload is unfinished.
+	Move *Move `json:"move,omitempty"`
 }
 
 // Outcome says where an operation left things, whether or not it succeeded.
@@ -76,10 +78,15 @@ type Outcome struct {
 
 // Create starts a workload. One that fails to run is left in place, with its logs, and is unsettled.
 func (l Lifecycle) Create(ctx context.Context, written Workload) (Outcome, error) {
-	ctx, cancel := withTimeout(ctx, "create", cmp.Or(written.Timeouts.Create, DefaultWriteTimeout))
+	return l.createWithin(ctx, written, "create", written.Timeouts.Create)
+}
+
+// createWithin takes the name and the value of the timeout that applies.
+func (l Lifecycle) createWithin(ctx context.Context, written Workload, operation string, timeout time.Duration) (Outcome, error) {
+	ctx, cancel := withTimeout(ctx, operation, cmp.Or(timeout, DefaultWriteTimeout))
 	defer cancel()
 	hidden := secretsOf(written)
-	outcome, err := l.scopedTo(written).create(ctx, written, &watch{patient: written.Timeouts.Create != 0, secrets: hidden})
+	outcome, err := l.scopedTo(written).create(ctx, written, &watch{patient: timeout != 0, secrets: hidden})
 	return outcome, hidden.redactError(err)
 }
 

@@ -17,6 +17,8 @@ type Observed struct {
 	SecretNames []string
 	// SecretMark is NotedSecretMark, where the backend notes it.
 	SecretMark Optional[string]
+	// MoveMark is NotedMove of the labels that hold the workload's own.
+	MoveMark string
 	// Inherited holds those values of Workload that the image or the orchestrator
 	// supplies by itself. They agree with a configuration that has them and with one that does not.
 	Inherited Workload
@@ -36,6 +38,8 @@ type Observed struct {
 	Exclusive bool
 	// WriteRestarts is set when the orchestrator would respell the definition at the next write, and so restart it even for a live change.
 	WriteRestarts bool
+	// HoldsData is set when it writes to storage that Workload.Mounts may not show, such as an image's volume.
+	HoldsData bool
 	// Unsupported describes the settings that the model cannot express and an update would lose.
 	Unsupported []string
 	// Revision changes when instances are exchanged.

@@ -49,6 +49,7 @@ type Workload struct {
 	DNS       DNS           `field:"dns"`
 	Logging   Logging       `field:"logging"`
 	Timeouts  Timeouts      `field:"timeouts"`
+	Move      MoveConsent   `field:"move"`
 
 	// DefaultOrder tells a backend that Rollout.Order was not written, so a write that changes Observed.Exclusive may change it too.
 	DefaultOrder bool

@@ -43,6 +43,8 @@ func observeContainer(held container.InspectResponse, engineHost string) *core.O
 			Settings: fromDockerBlock(config, host),
 		},
 		SecretNames: core.NotedSecrets(config.Labels),
+		MoveMark:    core.NotedMove(config.Labels),
+		HoldsData:   hasWritableMount(held),
 		Stopped:     !isUp(held.State),
 		Exclusive:   isExclusive(held),
 		Revision:    shortID(held.ID),
@@ -151,6 +153,9 @@ func containerListeners(bound nat.PortMap, engineHost string) (listeners []core.
 
 // isExclusive reports whether a second container could not safely run beside this one, whatever the next one asks for.
 func isExclusive(held container.InspectResponse) bool {
-	writable := func(m container.MountPoint) bool { return m.RW && m.Type != mount.TypeTmpfs }
-	return len(held.HostConfig.Devices) > 0 || slices.ContainsFunc(held.Mounts, writable)
+	return len(held.HostConfig.Devices) > 0 || hasWritableMount(held)
+}
+
+func hasWritableMount(held container.InspectResponse) bool {
+	return slices.ContainsFunc(held.Mounts, func(m container.MountPoint) bool { return m.RW && m.Type != mount.TypeTmpfs })
 }

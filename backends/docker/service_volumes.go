@@ -36,10 +36,14 @@ func isAnonymous(held mount.Mount) bool { return held.Type == mount.TypeVolume &
 
 func isHiddenMount(held mount.Mount) bool { return isSlotVolume(held) || !isModelled(held) }
 
+func hasHiddenStorage(spec swarm.ServiceSpec) bool {
+	return slices.ContainsFunc(core.ValueOf(spec.TaskTemplate.ContainerSpec).Mounts, func(m mount.Mount) bool { return isHiddenMount(m) && !m.ReadOnly })
+}
+
 // isServiceExclusive reports whether a task holds something, outside the shared model, that its successor needs.
 func isServiceExclusive(spec swarm.ServiceSpec) bool {
 	task := spec.TaskTemplate
-	return slices.ContainsFunc(core.ValueOf(task.ContainerSpec).Mounts, func(m mount.Mount) bool { return isHiddenMount(m) && !m.ReadOnly }) ||
+	return hasHiddenStorage(spec) ||
 		core.ValueOf(task.Placement).MaxReplicas > 0 || len(core.ValueOf(core.ValueOf(task.Resources).Reservations).GenericResources) > 0
 }
 

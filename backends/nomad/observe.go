@@ -39,6 +39,8 @@ func (t translator) observe(job *api.Job) *core.Observed {
 		},
 		Inherited:   core.Workload{Settings: inherited},
 		SecretNames: core.NotedSecrets(group.Meta),
+		MoveMark:    core.NotedMove(job.Meta),
+		HoldsData:   hasHiddenStorage(group),
 		Stopped:     core.ValueOf(job.Stop) || hasGivenUp(job) || runsOnEveryNode(job) && core.ValueOf(group.Count) == 0,
 		Exclusive:   isExclusive(group),
 		Unsupported: unsupported(job),
@@ -94,8 +96,12 @@ func isWritableVolume(volume string) bool {
 
 // isExclusive looks at the settings that are outside the model.
 func isExclusive(group *api.TaskGroup) bool {
+	return hasHiddenStorage(group) || driverConfig(group.Tasks[0].Config)["devices"] != nil
+}
+
+func hasHiddenStorage(group *api.TaskGroup) bool {
 	config := driverConfig(group.Tasks[0].Config)
-	return config["mounts"] != nil || config["devices"] != nil || config["volume_driver"] != nil || core.ValueOf(core.ValueOf(group.EphemeralDisk).Sticky)
+	return config["mounts"] != nil || config["volume_driver"] != nil || core.ValueOf(core.ValueOf(group.EphemeralDisk).Sticky)
 }
 
 func unsupported(job *api.Job) (settings []string) {

@@ -2,8 +2,13 @@ package provider
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"terraform-provider-workload/core"
+	"terraform-provider-workload/internal/provider/body"
 )
 
 var _ resource.ResourceWithMoveState = (*workloadResource)(nil)
@@ -11,6 +16,47 @@ var _ resource.ResourceWithMoveState = (*workloadResource)(nil)
 // MoveState lists what a moved block may come from. A mover that does not know the source type leaves its response alone.
 func (r *workloadResource) MoveState(context.Context) []resource.StateMover {
 	return []resource.StateMover{
-		// One mover a line.
+		{StateMover: r.moveFromKind},
 	}
+}
+
+// moveFromKind only notes where the workload is, as the provider is not configured here. The update that follows moves it.
+func (r *workloadResource) moveFromKind(ctx context.Context, req resource.MoveStateRequest, resp *resource.MoveStateResponse) {
+	// The CLIs do not agree on the source provider's address, so the type's name decides.
+	source := r.family[req.SourceTypeName]
+	if source == nil {
+		return
+	}
+	state, err := r.family.state(core.Copy{Kind: source.typeName, State: req.SourceRawState.JSON})
+	var serving core.Copy
+	var record core.Record
+	if err == nil {
+		serving, record = core.MoveTo(r.typeName, source.copyOf(state, readRecord(ctx, req.SourcePrivate, &resp.Diagnostics)), source.fingerprint(state))
+		state, err = r.family.state(serving)
+	}
+	if err != nil {
+		resp.Diagnostics.AddError("Cannot move from "+source.typeName, prose(err))
+		return
+	}
+	if record.Move.IsPending() {
+		state = r.pendingState(r.family[serving.Kind], state)
+	}
+	resp.TargetState.Raw, resp.TargetIdentity.Raw = state, r.identity(idIn(state))
+	writeRecord(ctx, resp.TargetPrivate, record, &resp.Diagnostics)
+}
+
+// fingerprint tells a workload from a namesake on another engine or cluster, and holds no secret.
+func (r *workloadResource) fingerprint(state tftypes.Value) string {
+	outputs := r.body().OutputsOf(state)
+	return fmt.Sprintf("%s %s", stateJSON(outputs[body.Revision]), stateJSON(outputs[body.Endpoints]))
+}
+
+// pendingState shows the source in this resource's terms, so that a plan lists only what really
+// changes. The endpoints are the source's, and the ID says where that is.
+func (r *workloadResource) pendingState(source *workloadResource, state tftypes.Value) tftypes.Value {
+	w := source.body().Decode(state).Workload
+	w.Settings = nil
+	outputs, held := r.body().KnownOutputs(source.typeName+":"+source.formatID(w.ID()), core.Outputs{}), source.body().OutputsOf(state)
+	outputs[body.Revision], outputs[body.Endpoints] = held[body.Revision], held[body.Endpoints]
+	return r.body().Encode(w, state, outputs)
 }

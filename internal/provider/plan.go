@@ -23,8 +23,12 @@ func (r *workloadResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	}
 	config := r.configured(req.Config.Raw, &resp.Diagnostics)
 	outputs := r.body().UnknownOutputs()
-	if !req.State.Raw.IsNull() {
-		prior, record := r.body().Decode(req.State.Raw).Workload, readRecord(ctx, req.Private, &resp.Diagnostics)
+	switch record := readRecord(ctx, req.Private, &resp.Diagnostics); {
+	case req.State.Raw.IsNull():
+	case record.Move.IsPending():
+		r.planArrival(record.Move, config, &resp.Diagnostics)
+	default:
+		prior := r.body().Decode(req.State.Raw).Workload
 		changes := r.abilities().Plan(prior, record, config.Workload, config.Unknown)
 		r.report(r.abilities().Refusals(prior, config.Workload, config.Unknown, changes), &resp.Diagnostics)
 		before := r.body().OutputsOf(req.State.Raw)
@@ -33,6 +37,7 @@ func (r *workloadResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 		} else if changes.Effect() < core.Restart {
 			outputs[body.Revision], outputs[body.ServicePorts] = before[body.Revision], before[body.ServicePorts]
 		}
+		r.planTidying(record.Move, outputs, &resp.Diagnostics)
 		for _, change := range changes {
 			if change.Effect == core.Replace {
 				resp.RequiresReplace.Append(path.Root(string(change.Field.Block())))

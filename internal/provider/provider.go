@@ -18,7 +18,7 @@ const typeName = "workload"
 type workloadProvider struct {
 	version string
 	// resources are keyed by their full type name.
-	resources map[string]*workloadResource
+	resources family
 	// connections is nil until the provider is configured.
 	connections atomic.Pointer[connections]
 }
@@ -26,9 +26,10 @@ type workloadProvider struct {
 var _ provider.ProviderWithValidateConfig = (*workloadProvider)(nil)
 
 func newProvider(version string) *workloadProvider {
-	p := &workloadProvider{version: version, resources: map[string]*workloadResource{}}
+	p := &workloadProvider{version: version, resources: family{}}
 	for _, kind := range kinds() {
 		p.resources[kind.typeName] = newResource(kind, &p.connections)
+		p.resources[kind.typeName].family = p.resources
 	}
 	return p
 }

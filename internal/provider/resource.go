@@ -21,6 +21,8 @@ type workloadResource struct {
 	diagnostics
 	body        func() *body.Body
 	connections *atomic.Pointer[connections]
+	// family holds the kinds that a workload can move from.
+	family family
 }
 
 var (
@@ -33,13 +35,13 @@ var (
 func newResource(kind kind, connections *atomic.Pointer[connections]) *workloadResource {
 	kind.abilities = sync.OnceValue(kind.abilities)
 	words := diagnostics{kind.typeName, func() string { return kind.abilities().Noun }, func(id core.ID) string { return kind.abilities().FormatID(id) }}
-	return &workloadResource{kind, words, sync.OnceValue(func() *body.Body { return body.New(kind.abilities()) }), connections}
+	return &workloadResource{kind, words, sync.OnceValue(func() *body.Body { return body.New(kind.abilities()) }), connections, nil}
 }
 
 func (r *workloadResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
 	resp.TypeName = r.typeName
-	// On Docker, "shop_web" can be respelt as "web" in "shop" without touching the object.
-	resp.ResourceBehavior.MutableIdentity = r.abilities().NamespaceSeparator != ""
+	// A move may also rename. And on Docker, "shop_web" can be respelt as "web" in "shop" without touching the object.
+	resp.ResourceBehavior.MutableIdentity = true
 }
 
 func (r *workloadResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
@@ -110,7 +112,8 @@ type refreshed struct {
 	err     error
 }
 
-func (r *workloadResource) refresh(ctx context.Context, state tftypes.Value, record core.Record) refreshed {
+// refreshOwn reads the workload on this resource's own backend.
+func (r *workloadResource) refreshOwn(ctx context.Context, state tftypes.Value, record core.Record) refreshed {
 	written := r.body().Decode(state).Workload
 	result := refreshed{id: written.ID(), state: state, record: record}
 	lifecycle, err := r.lifecycle()
@@ -157,23 +160,35 @@ func (r *workloadResource) Update(ctx context.Context, req resource.UpdateReques
 	if resp.Identity.Raw = r.identity(prior.ID()); resp.Diagnostics.HasError() {
 		return
 	}
+	if record.Move.IsPending() {
+		r.arrive(ctx, *record.Move, w, req, resp)
+		return
+	}
 	lifecycle, err := r.lifecycle()
 	outcome := core.Outcome{Record: record}
 	if err == nil {
 		outcome, err = lifecycle.Update(ctx, prior, record, w)
 	}
+	if outcome.Record.Move = record.Move; err == nil {
+		resp.State.Raw, resp.Identity.Raw = r.applied(req.Plan.Raw, w, outcome), r.identity(w.ID())
+		outcome.Record, err = r.mover().Tidy(ctx, outcome.Record)
+	}
 	writeRecord(ctx, resp.Private, outcome.Record, &resp.Diagnostics)
 	if err != nil {
 		resp.Diagnostics.Append(r.failureDiag("update", w.ID(), err))
-		return
 	}
-	resp.State.Raw = r.applied(req.Plan.Raw, w, outcome)
-	resp.Identity.Raw = r.identity(w.ID())
 }
 
 func (r *workloadResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	w := r.body().Decode(req.State.Raw).Workload
-	if w.KeepOnDestroy {
+	move := readRecord(ctx, req.Private, &resp.Diagnostics).Move
+	if move != nil {
+		if err := r.mover().Abandon(ctx, *move, r.copyOf(req.State.Raw, core.Record{})); err != nil {
+			resp.Diagnostics.Append(r.failureDiag("delete", w.ID(), err))
+		}
+	}
+	// While a move is pending, the name in the state is the source's.
+	if w.KeepOnDestroy || move.IsPending() || resp.Diagnostics.HasError() {
 		return
 	}
 	w.LastWrite = readRecord(ctx, req.Private, &resp.Diagnostics).LastWrite

@@ -92,7 +92,7 @@ func (s shortcut) plansNothing(req *tfprotov6.PlanResourceChangeRequest) bool {
 		!bytes.Equal(req.PriorState.MsgPack, req.ProposedNewState.MsgPack) {
 		return false
 	}
-	if record, plain := onlyRecord(req.PriorPrivate); !plain || record.Unsettled {
+	if record, plain := onlyRecord(req.PriorPrivate); !plain || record.Unsettled || record.Move != nil {
 		return false
 	}
 	state, err := req.PriorState.Unmarshal(r.body().Type())

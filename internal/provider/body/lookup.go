@@ -20,7 +20,7 @@ type Lookup struct {
 }
 
 // unshown are the members that only tell the provider what to do.
-var unshown = []core.Field{core.FieldWait, core.FieldKeepOnDestroy, core.FieldTimeouts, core.FieldTriggers, core.FieldPull, "file.source"}
+var unshown = []core.Field{core.FieldWait, core.FieldKeepOnDestroy, core.FieldTimeouts, core.FieldMove, core.FieldTriggers, core.FieldPull, "file.source"}
 
 // Lookup returns the model as a data source with these inputs.
 func (m Model[M]) Lookup(inputs ...core.Field) Lookup { return Lookup{m.root.shown(), inputs} }

@@ -130,6 +130,8 @@ func (d describer) sharedVocabulary() map[core.Field]string {
 		"logging.driver":  "The logging driver.",
 		"logging.options": "The driver's options.",
 
+		"move": "What you accept of a `moved` block from another kind of workload. It has no effect otherwise.",
+
 		"timeouts":        "How long each operation may take. Setting one also makes it wait that long for room on the cluster, instead of " + core.FormatDuration(core.PlacementPatience) + ".",
 		"timeouts.create": "For a create." + orDefault(core.DefaultWriteTimeout),
 		"timeouts.update": "For an update." + orDefault(core.DefaultWriteTimeout),
