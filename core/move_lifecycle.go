@@ -203,5 +203,6 @@ func (m Mover) removeOne(ctx context.Context, c Copy) error {
 			return err
 		}
 	}
+	written.LastWrite = c.Record.LastWrite
 	return l.Delete(ctx, written)
 }

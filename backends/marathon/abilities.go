@@ -78,8 +78,7 @@ func adjustDefaults(w core.Workload, defaults *core.Workload) {
 	if w.Image == "" {
 		settings.Containerizer, defaults.Networks = mesosContainerizer, []core.Network{{Name: core.HostNetwork}}
 	}
-	writable := func(v Volume) bool { return v.HostPath != "" && !v.ReadOnly }
-	if w.Image == "" && len(w.Networks) == 0 || s.holdsVolume() || s.hasFixedHostPort() || slices.ContainsFunc(s.Volumes, writable) {
+	if w.Image == "" && len(w.Networks) == 0 || s.holdsVolume() || s.hasFixedHostPort() || slices.ContainsFunc(s.Volumes, Volume.isWritable) {
 		defaults.Rollout.Order = core.StopFirst
 	}
 }

@@ -89,12 +89,9 @@ func (a *Apps) Update(ctx context.Context, w core.Workload, changes core.Changes
 		return nil, err
 	}
 	write(held, w, changes)
-	// Only a write that exchanges every task may cancel a rollout. A scale would leave it half done.
-	force := false
-	if changes.Effect() >= core.Restart {
-		if force, err = a.lockedBy(ctx, w.ID(), w.LastWrite); err != nil {
-			return nil, err
-		}
+	force, err := a.mayForce(ctx, w.ID(), w.LastWrite, changes.Effect() < core.Restart)
+	if err != nil {
+		return nil, err
 	}
 	var written receipt
 	if !held.server.atLeast(5) && changes.Has(core.FieldReplicas) && changes.Effect() < core.Restart {

@@ -187,3 +187,17 @@ func TestNothingOfTheOldDefinitionSurvivesItsRemoval(t *testing.T) {
 		}
 	})
 }
+
+func TestAVolumeWithoutAMountBlockCountsAsData(t *testing.T) {
+	for volume, want := range map[string]bool{
+		`{"containerPath":"d","mode":"RW","persistent":{"size":1}}`: true,
+		`{"containerPath":"d","mode":"RW","hostPath":"/d"}`:         true,
+		`{"containerPath":"d","mode":"RO","hostPath":"/d"}`:         false,
+	} {
+		var held heldApp
+		check(t, held.UnmarshalJSON([]byte(`{"id":"/a","container":{"type":"MESOS","volumes":[`+volume+`]}}`)))
+		if observe(held).HoldsData != want {
+			t.Errorf("%s: want %t", volume, want)
+		}
+	}
+}

@@ -125,11 +125,7 @@ func (d Definitions) Write(ctx context.Context, write core.DocumentWrite) (_ cor
 	if write.Restart {
 		definition.child("labels")[restartLabel] = rand.Text()
 	}
-	// Only a write that exchanges every task may cancel a rollout. A scale would leave it half done.
-	if sameButCount(definition, write.Previous.Tree) {
-		return d.update(ctx, definition, write.Previous, "")
-	}
-	return d.update(ctx, definition, write.Previous, write.Previous.LastWrite)
+	return d.update(ctx, definition, write.Previous, sameButCount(definition, write.Previous.Tree) && !write.Previous.WriteRestarts)
 }
 
 // Restore implements core.DocumentBackend.
@@ -138,7 +134,7 @@ func (d Definitions) Restore(ctx context.Context, earlier, current *core.StoredD
 	if err != nil {
 		return nil, err
 	}
-	return d.update(ctx, definition, current, current.LastWrite)
+	return d.update(ctx, definition, current, false)
 }
 
 func (d Definitions) create(ctx context.Context, id core.ID, definition document) (core.Deployment, error) {
@@ -159,9 +155,8 @@ func (d Definitions) create(ctx context.Context, id core.ID, definition document
 	return &deployment{apps: d.Apps, id: id, receipt: written, native: true}, nil
 }
 
-// update cancels the write whose receipt is cancellable, if that holds the lock.
-func (d Definitions) update(ctx context.Context, definition document, live *core.StoredDocument, cancellable string) (core.Deployment, error) {
-	force, err := d.Apps.lockedBy(ctx, live.ID, cancellable)
+func (d Definitions) update(ctx context.Context, definition document, live *core.StoredDocument, onlyScales bool) (core.Deployment, error) {
+	force, err := d.Apps.mayForce(ctx, live.ID, live.LastWrite, onlyScales)
 	if err != nil {
 		return nil, err
 	}

@@ -43,14 +43,17 @@ func (p plan) startedBy(receipt string) bool {
 }
 
 // creates reports whether it is the first deployment of its app or pod.
-func (p plan) creates() bool {
-	return bytes.Contains(p.Steps, []byte(`"StartApplication"`)) || bytes.Contains(p.Steps, []byte(`"StartPod"`))
+func (p plan) creates() bool { return p.hasStep("Start") }
+
+func (p plan) hasStep(verb string) bool {
+	return bytes.Contains(p.Steps, []byte(`"`+verb+`Application"`)) || bytes.Contains(p.Steps, []byte(`"`+verb+`Pod"`))
 }
 
-// lockedBy reports whether forcing a write would cancel the write with this receipt, and nothing else.
-func (a *Apps) lockedBy(ctx context.Context, id core.ID, receipt string) (bool, error) {
+// mayForce reports whether forcing a write would cancel the write with this receipt, and nothing else.
+// A write that only scales may not cancel a restart, which it would leave half done.
+func (a *Apps) mayForce(ctx context.Context, id core.ID, receipt string, onlyScales bool) (bool, error) {
 	lock, err := a.soleLock(ctx, id)
-	return lock.startedBy(receipt), err
+	return lock.startedBy(receipt) && (!onlyScales || !lock.hasStep("Restart")), err
 }
 
 // parseVersion reads a version, which may lack its seconds when they are zero. It is zero if there is none.

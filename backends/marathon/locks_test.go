@@ -56,6 +56,20 @@ func TestOnlyTheResourcesOwnDeploymentIsForced(t *testing.T) {
 	})
 }
 
+func TestAScaleCancelsItsOwnStuckScale(t *testing.T) {
+	t.Parallel()
+	c, first := startCluster(t, running("", simulator.Faults{})), web("nginx")
+	first.Replicas = core.Some(1)
+	tooMany := first
+	tooMany.Replicas, tooMany.Wait = core.Some(999), core.Some(false)
+	stuck := c.apply(t, &first, c.apply(t, nil, core.Record{}, first).Record, tooMany)
+	c.awaitLock(t)
+	c.apply(t, &tooMany, stuck.Record, first)
+	if got := c.stored(t, first.ID()); !strings.Contains(got, `"instances":1,`) {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestOnlyTheDefinitionsOwnDeploymentIsForced(t *testing.T) {
 	t.Parallel()
 	for path, source := range map[string]string{

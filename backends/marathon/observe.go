@@ -3,6 +3,7 @@ package marathon
 import (
 	"encoding/json"
 	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -56,6 +57,7 @@ func observe(held heldApp) *core.Observed {
 	readPorts(held.app, w, s, inherited)
 	o.ServicePorts = maps.Clone(s.ServicePorts)
 	readVolumes(held.Container.Volumes, w, s)
+	o.HoldsData = s.holdsVolume() || slices.ContainsFunc(s.Volumes, Volume.isWritable)
 	readStrategy(held.app, o, s, inherited)
 
 	if s.MaxLaunchDelay.Value == held.server.defaultMaxLaunchDelay() {

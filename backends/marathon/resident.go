@@ -12,6 +12,8 @@ func (s Settings) isResident() bool { return len(s.PersistentVolumes) > 0 }
 // holdsVolume reports whether Marathon allows the app no extra task.
 func (s Settings) holdsVolume() bool { return s.isResident() || len(s.ExternalVolumes) > 0 }
 
+func (v Volume) isWritable() bool { return v.HostPath != "" && !v.ReadOnly }
+
 // reviewChanges makes a replacement of what Marathon refuses to change on an app that is or becomes
 // resident, and refuses one that erases volumes unless that is allowed.
 func reviewChanges(from, to core.Workload, unknown core.Unknowns, changes core.Changes) (core.Changes, core.Problems) {
