@@ -10,15 +10,32 @@ import (
 // Import finds a workload by NAME, NAME@NAMESPACE or the backend's own form of
 // reference, and returns the shortest configuration that describes it.
 func (l Lifecycle) Import(ctx context.Context, reference string) (Workload, Outputs, error) {
+	reference, secretEnv := cutSecretEnv(reference)
+	imported, err := l.importWorkload(ctx, reference)
+	if err == nil {
+		imported.Workload, err = l.Abilities.Conceal(imported, secretEnv...)
+	}
+	return imported.Workload, imported.Outputs, err
+}
+
+// Imported is the shortest configuration that describes a live workload, and its outputs.
+type Imported struct {
+	Workload Workload
+	Outputs  Outputs
+	// hidesSecrets is set when it has secret variables, which Workload leaves out.
+	hidesSecrets bool
+}
+
+func (l Lifecycle) importWorkload(ctx context.Context, reference string) (Imported, error) {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
 
 	live, err := findByReference(ctx, l.Abilities, l.Backend, reference, l.readToShow)
 	if err != nil {
-		return Workload{}, Outputs{}, err
+		return Imported{}, err
 	}
 	w := l.Abilities.Adopted(live)
-	return w, l.outputs(w, live), RefuseImport(live.Unsupported)
+	return Imported{w, l.outputs(w, live), len(live.SecretNames) > 0}, RefuseImport(live.Unsupported)
 }
 
 // ImportWarner is a Backend that can tell what a workload which another tool made stands to lose.
@@ -69,8 +86,17 @@ func RefuseImport(settings []string) error {
 	if len(settings) == 0 {
 		return nil
 	}
-	return fmt.Errorf("it has settings that this resource cannot express or keep:\n%s\n\nChange them, or leave it to another tool", bullets(settings))
+	reason := fmt.Errorf("it has settings that this resource cannot express or keep:\n%s", bullets(settings))
+	return fmt.Errorf("%w\n\nChange them, or leave it to another tool", refusal{reason})
 }
+
+// refusal says that a workload was read, and does not suit the resource.
+type refusal struct{ reason error }
+
+func (r refusal) Error() string { return r.reason.Error() }
+
+// Refuse marks the reason why a workload does not suit a resource, so that a search tries the backend's native format.
+func Refuse(reason error) error { return refusal{reason} }
 
 // miss says where else the name exists.
 func (a *Abilities) miss(ctx context.Context, finder Finder, reference string, id ID) error {

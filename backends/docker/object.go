@@ -92,10 +92,14 @@ func (e *Engine) allServices(ctx context.Context) ([]swarm.Service, error) {
 func serviceOfTask(c container.Summary) string { return c.Labels["com.docker.swarm.service.id"] }
 
 func containerAsUser(c container.Summary) string {
+	return fmt.Sprintf("container %s (%s)", summaryName(c), c.State)
+}
+
+func summaryName(c container.Summary) string {
 	name := c.ID
 	if len(c.Names) > 0 {
 		// The other names are those of links, which are longer.
 		name = slices.MinFunc(c.Names, func(a, b string) int { return strings.Count(a, "/") - strings.Count(b, "/") })
 	}
-	return fmt.Sprintf("container %s (%s)", strings.TrimPrefix(name, "/"), c.State)
+	return strings.TrimPrefix(name, "/")
 }

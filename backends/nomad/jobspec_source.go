@@ -79,8 +79,8 @@ func (j *Jobs) CheckShowable(ctx context.Context, id core.ID) error {
 	}
 	sources, err := j.recentSources(ctx, id, job)
 	if at := slices.IndexFunc(sources, hasSecrets); at >= 0 {
-		return fmt.Errorf("a recent jobspec gave it secret variables (%s), whose values workload_nomad_job would show. Use workload_nomad_jobspec, which keeps them hidden",
-			strings.Join(sources[at].SecretNames, ", "))
+		return core.Refuse(fmt.Errorf("a recent jobspec gave it secret variables (%s), whose values workload_nomad_job would show. Use workload_nomad_jobspec, which keeps them hidden",
+			strings.Join(sources[at].SecretNames, ", ")))
 	}
 	return err
 }

@@ -71,6 +71,11 @@ func (b *Body) Validate(config tftypes.Value) Decoded {
 	return decoded
 }
 
+// Problems returns what validate would say of w as a configuration.
+func (b *Body) Problems(w core.Workload) core.Problems {
+	return b.Validate(b.Encode(w, tftypes.Value{}, b.UnknownOutputs())).Problems
+}
+
 // Encode writes w and its outputs. Whatever still has the value that it has in
 // written keeps its spelling; written may be null.
 func (b *Body) Encode(w core.Workload, written tftypes.Value, outputs Outputs) tftypes.Value {

@@ -1,0 +1,52 @@
+package core
+
+import (
+	"fmt"
+	"strings"
+)
+
+// secretEnvSuffix follows an import ID, and lists variables that are to arrive in secret_env. A configuration that
+// keeps another tool's passwords there then plans no change, and the plan does not show them.
+const secretEnvSuffix = "?secret_env="
+
+// WithSecretEnv returns the import ID that puts these variables into secret_env.
+func WithSecretEnv(reference string, names []string) string {
+	if len(names) == 0 {
+		return reference
+	}
+	return reference + secretEnvSuffix + strings.Join(names, ",")
+}
+
+// cutSecretEnv leaves alone a name that holds the suffix, as long as "@" and the namespace follow.
+func cutSecretEnv(id string) (reference string, names []string) {
+	at := strings.LastIndex(id, secretEnvSuffix)
+	if at < 0 || strings.Contains(id[at:], "@") {
+		return id, nil
+	}
+	return id[:at], strings.Split(id[at+len(secretEnvSuffix):], ",")
+}
+
+// Conceal returns the imported workload with these variables moved from env to secret_env.
+func (a *Abilities) Conceal(imported Imported, names ...string) (Workload, error) {
+	w := imported.Workload
+	if len(names) == 0 {
+		return w, nil
+	}
+	if imported.hidesSecrets {
+		return w, fmt.Errorf("it has secret variables already, which a new secret_env would take the place of. Leave %q out of the ID", secretEnvSuffix)
+	}
+	for _, name := range names {
+		value, set := w.Env[name]
+		switch {
+		case !set || strings.ContainsAny(name, ",@"):
+			return w, fmt.Errorf("it has no variable %q of its own that could be secret. Take that name out of the ID", name)
+		case a.EnvEscape.Open != "" && strings.Contains(value, a.EnvEscape.Open):
+			return w, fmt.Errorf("the value of %s holds %q, which is not expanded in secret_env. Take that name out of the ID", name, a.EnvEscape.Open)
+		}
+		w.SecretEnv = merged(w.SecretEnv, map[string]string{name: value})
+	}
+	if w.Env = withoutKeys(w.Env, w.SecretEnv); len(w.Env) == 0 {
+		w.Env = nil
+	}
+	return w, nil
+}
