@@ -31,7 +31,7 @@ offer_cli() {
     left_out+=$'\n'"Left out: the tests that run $2, because version 1.$3 or later is not on PATH and could not be installed."
   fi
 }
-offer_cli LAB_TERRAFORM terraform 12 # the first with resource identity
+offer_cli LAB_TERRAFORM terraform 14 # the first with terraform query
 offer_cli LAB_TOFU tofu 10
 
 status=0

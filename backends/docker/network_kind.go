@@ -123,9 +123,14 @@ func spellsOutPools(prior, want Network) bool {
 	return slices.EqualFunc(written, prior.Pools, func(a, b AddressPool) bool { return reflect.DeepEqual(a, b) })
 }
 
+// IsEngineNetwork reports whether every engine has a network of this name, which no resource can manage.
+func IsEngineNetwork(name string) bool {
+	return slices.Contains([]string{"bridge", "host", "none", "default"}, name)
+}
+
 func checkNetworkObject(n Network, unknown core.Unknowns) (problems core.Problems) {
 	checkLabelKeys(n.Labels, &problems)
-	if slices.Contains([]string{"bridge", "host", "none", "default"}, n.Name) {
+	if IsEngineNetwork(n.Name) {
 		problems.Add(core.FieldName, "%q is one of the engine's own networks. Use it by name, or read it with the workload_docker_network data source.", n.Name)
 	}
 	if n.Ingress && n.Driver != overlayDriver && !unknown.Has("driver") {

@@ -58,11 +58,11 @@ func (n *node) source(depth int) string {
 	case n.shape == dictionary:
 		return n.dictionarySource(depth)
 	case n.inList:
-		return quote(*n.text)
+		return n.spliced(quote(*n.text))
 	case n.field == "port.container" || n.field == "port.host" || n.field == core.FieldHealthPort:
 		return portSource(*n.text)
 	}
-	return textSource(*n.text, depth)
+	return n.spliced(textSource(*n.text, depth))
 }
 
 func (n *node) listSource(depth int) string {

@@ -34,6 +34,7 @@ type node struct {
 	// A string has a text. An expression takes the place of that, and of the children.
 	text       *string
 	expression Expression
+	splices    []splice
 	children   []*node
 	comments   []string
 }

@@ -76,6 +76,14 @@ type Text struct {
 	Name, Value string
 }
 
+// Key returns the text's key in a map, and is empty for any other text.
+func (t Text) Key() string {
+	if strings.HasSuffix("."+string(t.Field), "."+t.Name) {
+		return ""
+	}
+	return t.Name
+}
+
 // Texts yields the strings that are still written out, in the file's order.
 func (r *Resource) Texts() iter.Seq[Text] {
 	return func(yield func(Text) bool) {
@@ -103,8 +111,19 @@ func (r *Resource) DependsOn(other *Resource) {
 	}
 }
 
-// Import adds an import block for the resource.
-func (r *Resource) Import(id string) { r.importID = id }
+// Import adds an import block for the resource. Call it once.
+func (r *Resource) Import(id string) {
+	r.importID = id
+	// An imported value lacks the mark that a variable would put on one entry of a sensitive map.
+	for n := range r.root.all() {
+		if n.sensitive && n.shape == dictionary {
+			r.Comment(n.path, "Plans hide this map anyway. nonsensitive() spares the import an update.")
+			for _, entry := range n.children {
+				entry.expression = Call("nonsensitive", entry.expression)
+			}
+		}
+	}
+}
 
 func (r *Resource) write(out *bytes.Buffer) {
 	out.WriteString("\n")

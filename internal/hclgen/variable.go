@@ -3,6 +3,8 @@ package hclgen
 import (
 	"bytes"
 	"fmt"
+
+	"github.com/hashicorp/hcl/v2/hclwrite"
 )
 
 // Variable is a sensitive input variable, of type string.
@@ -17,6 +19,15 @@ func (f *File) Variable(name, description, value string) *Variable {
 	variable := &Variable{Name: f.label("var", name), Description: description, Value: value}
 	f.variables = append(f.variables, variable)
 	return variable
+}
+
+// Values returns a .tfvars file that gives each variable its value.
+func (f *File) Values() []byte {
+	var out bytes.Buffer
+	for _, variable := range f.variables {
+		fmt.Fprintf(&out, "%s = %s\n", variable.Name, quote(variable.Value))
+	}
+	return hclwrite.Format(out.Bytes())
 }
 
 // Expression refers to the variable.

@@ -1,0 +1,95 @@
+package adopt_test
+
+import (
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"terraform-provider-workload/backends/marathon/simulator"
+	"terraform-provider-workload/internal/clitest"
+)
+
+// marathonWith starts a simulator that holds the apps and pods.
+func marathonWith(t *testing.T, definitions ...string) orchestrator {
+	cluster := simulator.New(simulator.Options{})
+	server := httptest.NewServer(cluster)
+	t.Cleanup(func() { server.Close(); cluster.Close() })
+	for _, definition := range definitions {
+		path := "/v2/apps"
+		if strings.Contains(definition, `"containers"`) {
+			path = "/v2/pods"
+		}
+		reply, err := http.Post(server.URL+path, "application/json", strings.NewReader(definition))
+		must(t, err)
+		text, _ := io.ReadAll(reply.Body)
+		if reply.Body.Close(); reply.StatusCode != http.StatusCreated {
+			t.Fatalf("%s: %s", reply.Status, text)
+		}
+	}
+	return readOnly(t, "MARATHON_URL", server.URL)
+}
+
+const appWithPassword = `{"id": "/shop/web", "cmd": "serve $PORT0", "instances": 2, "env": {"MODE": "prod", "TOKEN": "` + password + `"}, "labels": {"team": "a"}}`
+
+func TestMarathonAppsAndPods(t *testing.T) {
+	t.Parallel()
+	marathon := marathonWith(t, appWithPassword,
+		`{"id": "/shop/eu/api", "container": {"type": "DOCKER", "docker": {"image": "nginx:1.27"}, "portMappings": [{"containerPort": 80}]}, "networks": [{"mode": "container/bridge"}]}`,
+		`{"id": "/shop/pod", "labels": {"team": "a"}, "environment": {"URL": "amqp://a:`+password+`@b"},
+		  "containers": [{"name": "a", "exec": {"command": {"shell": "echo ${A}"}}, "resources": {"cpus": 0.1, "mem": 32}}]}`,
+		`{"id": "/shop/unreadable", "cmd": "serve"}`, `{"id": "/other", "cmd": "serve"}`)
+
+	got := marathon.adopt(1, "--from", "marathon", "--namespace", "/shop", "--namespace", "shop/*")
+	expectAll(t, got.notes, `"unreadable@shop" is left out`)
+	marathon.expectImports(got, "workload_marathon_app.shop_web", "workload_marathon_app.shop_eu_api", "workload_marathon_json.shop_pod")
+	printed := marathon.expectQuery(`labels = { team = "a" }`, map[string]int{"workload_marathon_app": 1, "workload_marathon_json": 1})
+	expectAll(t, printed, "List workload_marathon_json to find it")
+}
+
+func TestImportRefusesBadSecretEnv(t *testing.T) {
+	t.Parallel()
+	folder := marathonWith(t, appWithPassword,
+		`{"id": "/own", "cmd": "serve", "env": {"A": "b", "TOKEN": "c"}, "labels": {"terraform.workload.secrets": "[\"A\"]"}}`).folder(clitest.Terraform)
+	folder.Write(`
+		import {
+			to = workload_marathon_app.web
+			id = "web@shop?secret_env=TOKNE"
+		}
+		import {
+			to = workload_marathon_app.own
+			id = "own?secret_env=TOKEN"
+		}`)
+	expectAll(t, folder.RunFails("plan", "-generate-config-out="+clitest.GeneratedFile), `no variable "TOKNE"`, "secret variables already")
+}
+
+func TestCommandLine(t *testing.T) {
+	t.Parallel()
+	marathon := marathonWith(t, appWithPassword)
+	expectAll(t, marathon.workload(0, "--version").config, "workload version dev")
+	expectAll(t, marathon.workload(0, "adopt", "--help").config, "Examples: workload adopt --from docker")
+	for args, want := range map[string]string{
+		"":                                      "name a command",
+		"adpot":                                 "Did you mean this? adopt",
+		"adopt":                                 "--from must be one of",
+		"adopt --from kubernetes":               "--from must be one of",
+		"adopt --from marathon web":             `"web"`,
+		"adopt --from marathon --nmae web":      "unknown flag",
+		"adopt --from marathon --label =a":      "KEY=VALUE",
+		"adopt --from marathon --var-file a.tf": ".tfvars",
+	} {
+		expectAll(t, marathon.workload(2, strings.Fields(args)...).notes, want, "--help")
+	}
+
+	taken := filepath.Join(t.TempDir(), varFile)
+	must(t, os.WriteFile(taken, []byte("mine"), 0o600))
+	got := marathon.workload(1, "adopt", "--from", "marathon", "--var-file", taken)
+	if content, _ := os.ReadFile(taken); string(content) != "mine" || got.config != "" {
+		t.Errorf("the file now holds %q, and the output is %q", content, got.config)
+	}
+	marathon.address = ""
+	expectAll(t, marathon.workload(1, "adopt", "--from", "marathon").notes, "MARATHON_URL")
+}
