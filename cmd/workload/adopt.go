@@ -67,7 +67,11 @@ func (o *adoptOptions) check() error {
 			o.filter.Labels[key] = "*"
 		}
 	}
-	if o.varFile != "" && !strings.HasSuffix(o.varFile, ".tfvars") {
+	return checkVarFile(o.varFile)
+}
+
+func checkVarFile(name string) error {
+	if name != "" && !strings.HasSuffix(name, ".tfvars") {
 		return errors.New("--var-file must end in .tfvars, as secrets.auto.tfvars does")
 	}
 	return nil

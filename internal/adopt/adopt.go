@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"terraform-provider-workload/core"
+	"terraform-provider-workload/internal/credential"
 	"terraform-provider-workload/internal/hclgen"
 	"terraform-provider-workload/internal/provider/body"
 )
@@ -64,7 +65,7 @@ func (s Source) Adopt(ctx context.Context, filter core.Filter) (*Result, error) 
 }
 
 func (r *Result) leaveOut(noun, id string, err error) {
-	reason := redact(fmt.Sprintf("%s %q is left out: %v", noun, id, err))
+	reason := credential.Redact(fmt.Sprintf("%s %q is left out: %v", noun, id, err))
 	r.LeftOut = append(r.LeftOut, reason)
 	r.File.Comment(reason)
 }
@@ -73,7 +74,7 @@ func (s Source) addWorkload(result *Result, workloads hclgen.Workloads, found co
 	abilities, w := s.typed.Abilities, found.Workload
 	var secret []string
 	for _, name := range slices.Sorted(maps.Keys(w.Env)) {
-		if len(credentialsIn(name, w.Env[name])) == 0 {
+		if len(credential.In(name, w.Env[name])) == 0 {
 			continue
 		}
 		// One that cannot go into secret_env is concealed where it is.
@@ -99,7 +100,7 @@ func (s Source) addDocument(result *Result, found core.Found) *hclgen.Resource {
 	}
 	name := core.ID{Name: found.ID.Name, Namespace: document.Namespace}.Joined("_")
 	resource := result.File.Add(s.nativeType, name, model.Outline(model.Encode(document, tftypes.Value{})))
-	resource.Comment("", redact(fmt.Sprintf("This is no %s, as %v", s.resourceType, found.Refusal)))
+	resource.Comment("", credential.Redact(fmt.Sprintf("This is no %s, as %v", s.resourceType, found.Refusal)))
 	resource.Import(document.ID)
 	return resource
 }
@@ -109,15 +110,7 @@ func (r *Result) concealRest(resource *hclgen.Resource) {
 	var previous hclgen.Text
 	variables := map[string]*hclgen.Variable{}
 	for text := range resource.Texts() {
-		var spans []hclgen.Span
-		switch text.Field {
-		case core.FieldName, core.FieldNamespace, core.FieldImage:
-		case core.FieldEntrypoint, core.FieldCommand:
-			spans = credentialsInArgument(previous.Value, text.Value)
-		default:
-			spans = credentialsIn(text.Key(), text.Value)
-		}
-		resource.Splice(text.Path, spans, func(part string) hclgen.Expression {
+		resource.Splice(text.Path, credential.InText(previous, text), func(part string) hclgen.Expression {
 			if variables[part] == nil {
 				variables[part] = r.File.Variable(resource.Label+"_"+text.Name, fmt.Sprintf("A credential in %s of %s.", text.Path, resource.Address()), part)
 			}

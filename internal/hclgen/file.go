@@ -15,6 +15,9 @@ import (
 
 // File is one configuration file. Its blocks come out in the order in which they were added.
 type File struct {
+	// CallerConceals leaves the texts of sensitive attributes as they are, for the caller to Splice.
+	CallerConceals bool
+
 	comments  []string
 	variables []*Variable
 	resources []*Resource

@@ -35,6 +35,9 @@ func (k Workloads) AddAsWritten(f *File, w core.Workload) (*Resource, core.Probl
 	return f.Add(k.resourceType, id.Joined("_"), k.body.Outline(value)), k.body.Validate(value).Problems
 }
 
+// Problems returns what validate would say of a workload as written.
+func (k Workloads) Problems(w core.Workload) core.Problems { return k.body.Problems(w) }
+
 // AddObject writes a supporting object, such as a network, without its defaults.
 func AddObject[M any](f *File, resourceType string, kind *core.ObjectKind[M], object M) *Resource {
 	model := body.NewObjectModel(kind)

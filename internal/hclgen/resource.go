@@ -28,7 +28,7 @@ func (f *File) Add(resourceType, name string, content []body.Entry) *Resource {
 	r.root = blockNode(node{}, content)
 	for n := range r.root.all() {
 		r.nodes[n.path] = n
-		if n.sensitive && n.text != nil {
+		if n.sensitive && n.text != nil && !f.CallerConceals {
 			name := strings.TrimPrefix(string(n.path), string(core.FieldSecretEnv)+".")
 			n.expression = f.Variable(r.Label+"_"+name, fmt.Sprintf("%s of %s.", n.path, r.Address()), *n.text).Expression()
 		}

@@ -21,11 +21,13 @@ func (f *File) Variable(name, description, value string) *Variable {
 	return variable
 }
 
-// Values returns a .tfvars file that gives each variable its value.
+// Values returns a .tfvars file that gives each variable its value, where that is known.
 func (f *File) Values() []byte {
 	var out bytes.Buffer
 	for _, variable := range f.variables {
-		fmt.Fprintf(&out, "%s = %s\n", variable.Name, quote(variable.Value))
+		if variable.Value != "" {
+			fmt.Fprintf(&out, "%s = %s\n", variable.Name, quote(variable.Value))
+		}
 	}
 	return hclwrite.Format(out.Bytes())
 }

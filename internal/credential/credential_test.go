@@ -1,4 +1,4 @@
-package adopt
+package credential
 
 import (
 	"slices"
@@ -19,7 +19,7 @@ func TestCredentialsByName(t *testing.T) {
 		"PASSWORD", "PGPASSWORD", "MYSQL_ROOT_PASSWORD", "DB_PASS", "MYSQL_PWD", "SECRET_KEY_BASE", "AWS_SECRET_ACCESS_KEY",
 		"apiKey", "APP_KEY", "api.key", "GITHUB_TOKEN", "TOKEN_GITHUB", "splunk-token", "spring.datasource.password", "REDIS_AUTH",
 	} {
-		if got := masked("a b", credentialsIn(name, "a b")); got != "***" {
+		if got := masked("a b", In(name, "a b")); got != "***" {
 			t.Errorf("%s shows %q", name, got)
 		}
 	}
@@ -28,7 +28,7 @@ func TestCredentialsByName(t *testing.T) {
 		"traefik.http.routers.secret-app.rule": "Host(`a`)", "ALLOW_EMPTY_PASSWORD": "yes", "TOKEN": "${NOMAD_META_token}", "SECRET": "",
 		"DB_PASSWORD": "/run/secrets/db", "URL": "http://host:8080/a@b", "key": "env",
 	} {
-		if spans := credentialsIn(name, value); len(spans) > 0 {
+		if spans := In(name, value); len(spans) > 0 {
 			t.Errorf("%s=%s is taken for a credential", name, value)
 		}
 	}
@@ -48,7 +48,7 @@ func TestCredentialsByValue(t *testing.T) {
 		"admin:$apr1$abcdefgh$ijklmnopqrstuvwxyz":                            "admin:***",
 		"-H 'Authorization: Bearer abcdefghijklmnopq'":                       "-H 'Authorization: *** ***'",
 	} {
-		if got := masked(text, credentialsIn("", text)); got != want {
+		if got := masked(text, In("", text)); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
 	}
@@ -62,7 +62,7 @@ func TestCredentialsInArguments(t *testing.T) {
 		{"--password=a", "serve", "serve"},
 		{"-c", "TOKEN=a exec serve", "TOKEN=*** exec serve"},
 	} {
-		if got := masked(c.argument, credentialsInArgument(c.previous, c.argument)); got != c.want {
+		if got := masked(c.argument, inArgument(c.previous, c.argument)); got != c.want {
 			t.Errorf("after %q: got %q, want %q", c.previous, got, c.want)
 		}
 	}

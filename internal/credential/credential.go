@@ -1,4 +1,5 @@
-package adopt
+// Package credential finds what looks like a password or a key, so that generated configuration need not hold it.
+package credential
 
 import (
 	"cmp"
@@ -6,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"terraform-provider-workload/core"
 	"terraform-provider-workload/internal/hclgen"
 )
 
@@ -40,7 +42,8 @@ var (
 	flag            = regexp.MustCompile(`^--?([\w.-]+)(=|$)`)
 )
 
-func namesCredential(name string) bool {
+// IsName reports whether a variable, label or flag of this name would hold a credential.
+func IsName(name string) bool {
 	// In a dotted name, such as a label's, the earlier parts are the names of other things.
 	if at := strings.LastIndex(strings.TrimSuffix(name, ".key"), "."); at >= 0 {
 		name = name[at+1:]
@@ -49,15 +52,15 @@ func namesCredential(name string) bool {
 	return credentialName.MatchString(name) && !aboutCredential.MatchString(name)
 }
 
-// credentialsIn returns the parts of a value that look like credentials, in order and apart. The name may be empty.
-func credentialsIn(name, value string) []hclgen.Span {
+// In returns the parts of a value that look like credentials, in order and apart. The name may be empty.
+func In(name, value string) []hclgen.Span {
 	var spans []hclgen.Span
 	add := func(start, end int) {
 		if !notCredential.MatchString(value[start:end]) {
 			spans = append(spans, hclgen.Span{Start: start, End: end})
 		}
 	}
-	if namesCredential(name) {
+	if IsName(name) {
 		add(0, len(value))
 		return spans
 	}
@@ -69,7 +72,7 @@ func credentialsIn(name, value string) []hclgen.Span {
 	for _, introduction := range introductions {
 		for _, match := range introduction.FindAllStringSubmatchIndex(value, -1) {
 			// In Marathon's JSON, "secret" gives a secret's name.
-			if namesCredential(value[match[2]:match[3]]) && !strings.HasPrefix(value[match[2]:], `secret"`) {
+			if IsName(value[match[2]:match[3]]) && !strings.HasPrefix(value[match[2]:], `secret"`) {
 				add(valueAfter(value, match[0], match[1]))
 			}
 		}
@@ -94,16 +97,27 @@ func valueAfter(text string, introStart, introEnd int) (start, end int) {
 	return start, end
 }
 
-// credentialsInArgument is credentialsIn for one of a command's arguments, which a flag may name.
-func credentialsInArgument(previous, argument string) []hclgen.Span {
+// InText is In for one of a resource's texts, given the one before it.
+func InText(previous, text hclgen.Text) []hclgen.Span {
+	switch text.Field {
+	case core.FieldName, core.FieldNamespace, core.FieldImage:
+		return nil
+	case core.FieldEntrypoint, core.FieldCommand, core.FieldHealthCommand:
+		return inArgument(previous.Value, text.Value)
+	}
+	return In(text.Key(), text.Value)
+}
+
+// inArgument is In for one of a command's arguments, which a flag may name.
+func inArgument(previous, argument string) []hclgen.Span {
 	if own := flag.FindStringSubmatch(argument); own != nil {
-		if spans := credentialsIn(own[1], argument[len(own[0]):]); namesCredential(own[1]) && len(spans) > 0 {
+		if spans := In(own[1], argument[len(own[0]):]); IsName(own[1]) && len(spans) > 0 {
 			return []hclgen.Span{{Start: len(own[0]), End: len(argument)}}
 		}
 	} else if before := flag.FindStringSubmatch(previous); before != nil && before[2] == "" {
-		return credentialsIn(before[1], argument)
+		return In(before[1], argument)
 	}
-	return credentialsIn("", argument)
+	return In("", argument)
 }
 
 // apart sorts spans, and joins those that touch.
@@ -119,9 +133,9 @@ func apart(spans []hclgen.Span) (joined []hclgen.Span) {
 	return joined
 }
 
-// redact keeps credentials out of a message that may quote a setting.
-func redact(message string) string {
-	for _, span := range slices.Backward(credentialsIn("", message)) {
+// Redact keeps credentials out of a message that may quote a setting.
+func Redact(message string) string {
+	for _, span := range slices.Backward(In("", message)) {
 		message = message[:span.Start] + "(sensitive)" + message[span.End:]
 	}
 	return message
