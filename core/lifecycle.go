@@ -68,6 +68,8 @@ type Record struct {
 	WriteRestarts bool `json:"write_restarts,omitempty"`
 	// Move is set while a move from another kind of workload is unfinished.
 	Move *Move `json:"move,omitempty"`
+	// Foreign is set after a takeover.
+	Foreign Foreign `json:"foreign,omitzero"`
 }
 
 // Outcome says where an operation left things, whether or not it succeeded.
@@ -117,8 +119,8 @@ var ErrForgotten = errors.New("the job has completed and is gone")
 
 // Refresh returns the workload with its drift, or ErrNotFound, or ErrForgotten.
 func (l Lifecycle) Refresh(ctx context.Context, written Workload, record Record) (Workload, Outcome, error) {
-	live, err := l.scopedTo(written).read(ctx, written.ID())
-	if errors.Is(err, ErrNotFound) && record.Completed && !written.recurs() {
+	live, foreign, err := l.scopedTo(written).readAs(ctx, written.ID(), written, record.Foreign)
+	if record.Foreign = foreign; errors.Is(err, ErrNotFound) && record.Completed && !written.recurs() {
 		err = ErrForgotten
 	}
 	if err != nil {

@@ -25,6 +25,9 @@ type Observed struct {
 	// MaybeInherited lists the fields for which the backend cannot tell, as when the image
 	// is gone. There, whatever the last configuration did not set counts as inherited.
 	MaybeInherited []Field
+	// Leftovers lists the fields that hold another tool's default where ours is wanted. They are
+	// reported as if they agreed, and written with the next update that restarts the workload anyway.
+	Leftovers []Field
 	// NetworkIDs gives the ID of each network by its name, as a configuration may use either.
 	NetworkIDs map[string]string
 	// Stopped is set when the workload runs nothing, whatever its count. A job that has run is not stopped.

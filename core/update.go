@@ -58,7 +58,7 @@ func (l Lifecycle) Update(ctx context.Context, prior Workload, record Record, wr
 
 func (l Lifecycle) update(ctx context.Context, prior Workload, record Record, written Workload, watch *watch) (Outcome, error) {
 	planned, unchanged := l.Abilities.Plan(prior, record, written, nil), Outcome{Record: record}
-	live, err := l.read(ctx, written.ID())
+	live, foreign, err := l.readAs(ctx, written.ID(), prior, record.Foreign)
 	switch forgotten := errors.Is(err, ErrNotFound) && record.Completed && !written.recurs(); {
 	case forgotten && planned.Effect() < Restart:
 		return Outcome{l.outputs(written, &Observed{}), record}, nil
@@ -78,7 +78,7 @@ func (l Lifecycle) update(ctx context.Context, prior Workload, record Record, wr
 	w := l.Abilities.forBackend(live, written)
 	watch.secrets = secretsOf(prior, written, w, Workload{Env: live.Workload.Env, SecretNames: live.SecretNames, Files: live.Workload.Files})
 	changes := l.Abilities.changesToWrite(live, written, w, planned)
-	next := Record{Completed: record.Completed && w.Mode.IsJob(), Exclusive: record.Exclusive, LastWrite: record.LastWrite, WriteRestarts: live.WriteRestarts}
+	next := Record{Completed: record.Completed && w.Mode.IsJob(), Exclusive: record.Exclusive, LastWrite: record.LastWrite, WriteRestarts: live.WriteRestarts, Foreign: foreign.after(changes)}
 	if written.SecretEnvVersion != "" {
 		next.WriteOnlyEnv = slices.Sorted(maps.Keys(l.Abilities.unseenSecrets(live, written)))
 	}
@@ -140,6 +140,11 @@ func (a *Abilities) changesToWrite(live *Observed, written, w Workload, planned 
 		// No backend holds these, so only the plan knows of them.
 		if change.Field == FieldTriggers || change.Field == FieldRevision {
 			changes = append(changes, change)
+		}
+	}
+	if changes.Effect() >= Restart {
+		for _, field := range live.Leftovers {
+			changes = append(changes, Change{field, a.Effect(field)})
 		}
 	}
 	return changes

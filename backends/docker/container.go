@@ -49,6 +49,10 @@ func (c Containers) Read(ctx context.Context, id core.ID) (*core.Observed, error
 	if err != nil {
 		return nil, err
 	}
+	return c.observe(ctx, held)
+}
+
+func (c Containers) observe(ctx context.Context, held container.InspectResponse) (*core.Observed, error) {
 	image, err := c.imageConfig(ctx, held.Image)
 	if err != nil {
 		return nil, err

@@ -116,6 +116,10 @@ func (r *documentResource) Read(ctx context.Context, req resource.ReadRequest, r
 	record := readRecordOf[core.DocumentRecord](ctx, req.Private, &resp.Diagnostics)
 	// The framework demands an identity even of a resource that is gone.
 	resp.Identity.Raw = identityValue(r.idOf(last), true)
+	if readTakeover(ctx, req.Private, &resp.Diagnostics) != nil {
+		r.claim(ctx, last, record, resp)
+		return
+	}
 	lifecycle, err := r.lifecycle()
 	var outcome core.DocumentOutcome
 	if err == nil {
@@ -140,6 +144,9 @@ func (r *documentResource) Update(ctx context.Context, req resource.UpdateReques
 	written, _ := r.model().Decode(req.Config.Raw)
 	outcome := core.DocumentOutcome{Document: prior, Record: readRecordOf[core.DocumentRecord](ctx, req.Private, &resp.Diagnostics), Subject: r.idOf(prior)}
 	lifecycle, err := r.lifecycle()
+	if err == nil && readTakeover(ctx, req.Private, &resp.Diagnostics) != nil {
+		prior, outcome.Record, err = lifecycle.TakeOver(ctx, prior, outcome.Record, written, nil)
+	}
 	if err == nil {
 		outcome, err = lifecycle.Update(ctx, prior, outcome.Record, written)
 	}
@@ -148,6 +155,7 @@ func (r *documentResource) Update(ctx context.Context, req resource.UpdateReques
 		planned, _ := r.model().Decode(req.Plan.Raw)
 		spelling, outcome.Document.Source = req.Plan.Raw, planned.Source
 		outcome.Document.Revision = cmp.Or(planned.Revision, outcome.Document.Revision)
+		writeTakeover(ctx, resp.Private, nil, &resp.Diagnostics)
 	} else {
 		resp.Diagnostics.Append(r.writeDiag("update", outcome.Subject, err))
 	}

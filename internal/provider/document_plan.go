@@ -29,6 +29,12 @@ func (r *documentResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	written, found := r.model().Decode(req.Config.Raw)
 	prior, _ := r.model().Decode(req.State.Raw)
 	record := readRecordOf[core.DocumentRecord](ctx, req.Private, &resp.Diagnostics)
+	pending := readTakeover(ctx, req.Private, &resp.Diagnostics)
+	if pending != nil {
+		if prior, record = r.takeOver(ctx, *pending, prior, record, written, found.Unknown, &resp.Diagnostics); resp.Diagnostics.HasError() {
+			return
+		}
+	}
 	plan := r.plan(ctx, prior, record, written, found.Unknown, &resp.Diagnostics)
 	if resp.Diagnostics.HasError() {
 		return
@@ -43,7 +49,9 @@ func (r *documentResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 			plan.Fields = nil // The region alone may differ, and Terraform replaces nothing over values that stay the same.
 		}
 	}
-	r.announce(plan, r.idOf(prior), &resp.Diagnostics)
+	if r.announce(plan, r.idOf(prior), &resp.Diagnostics); pending != nil && plan.Changes.Effect() == core.Live {
+		resp.Diagnostics.Append(r.differencesDiag(r.idOf(prior), plan.Changes, ""))
+	}
 
 	known := core.Document{FilesDigest: plan.FilesDigest}
 	if plan.ID.Name != "" {

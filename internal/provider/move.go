@@ -17,6 +17,7 @@ var _ resource.ResourceWithMoveState = (*workloadResource)(nil)
 func (r *workloadResource) MoveState(context.Context) []resource.StateMover {
 	return []resource.StateMover{
 		{StateMover: r.moveFromKind},
+		r.legacyMover(r.fromLegacy),
 	}
 }
 

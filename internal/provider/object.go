@@ -22,6 +22,8 @@ type objectResource[M any] struct {
 	model       func() body.Model[M]
 	backend     func(*connections) (core.ObjectBackend[M], error)
 	connections *atomic.Pointer[connections]
+	// succession is unset where no older provider has such a resource.
+	succession succession[M]
 }
 
 var _ interface {
@@ -95,6 +97,10 @@ func (r *objectResource[M]) Read(ctx context.Context, req resource.ReadRequest, 
 	object, _ := r.model().Decode(req.State.Raw)
 	// The framework demands an identity even of a resource that is gone.
 	resp.Identity.Raw = r.identity(object)
+	if pending := readTakeover(ctx, req.Private, &resp.Diagnostics); pending != nil && !pending.Claimed {
+		r.claim(ctx, pending, object, resp)
+		return
+	}
 	lifecycle, err := r.lifecycle()
 	if err == nil {
 		object, err = lifecycle.Refresh(ctx, object)
@@ -113,8 +119,8 @@ func (r *objectResource[M]) Read(ctx context.Context, req resource.ReadRequest, 
 
 // Update leaves the prior state in the response when it fails, so the next plan shows the change again.
 func (r *objectResource[M]) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	prior, _ := r.model().Decode(req.State.Raw)
 	object := r.configured(req.Config.Raw, req.Plan.Raw)
+	prior := r.prior(ctx, req.State.Raw, req.Private, object, &resp.Diagnostics)
 	resp.Identity.Raw = r.identity(prior)
 	lifecycle, err := r.lifecycle()
 	if err == nil {
@@ -122,6 +128,7 @@ func (r *objectResource[M]) Update(ctx context.Context, req resource.UpdateReque
 	}
 	if err == nil {
 		resp.State.Raw, resp.Identity.Raw = r.model().Applied(req.Plan.Raw, object), r.identity(object)
+		writeTakeover(ctx, resp.Private, nil, &resp.Diagnostics)
 	}
 	r.reportFailure("update", object, err, &resp.Diagnostics)
 }

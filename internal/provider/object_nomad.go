@@ -15,7 +15,7 @@ import (
 func (p *workloadProvider) nomadObjects() []resource.Resource {
 	return []resource.Resource{
 		newObject(p, "nomad_namespace", "A Nomad namespace. The settings of Nomad Enterprise are left as they are.",
-			nomad.NamespaceKind, onNomad[nomad.Namespace, nomad.NamespaceBackend]),
+			nomad.NamespaceKind, onNomad[nomad.Namespace, nomad.NamespaceBackend]).succeeding(namespaceSuccession()),
 		newObject(p, "nomad_node_pool", "A Nomad node pool. The settings of Nomad Enterprise are left as they are.",
 			nomad.NodePoolKind, onNomad[nomad.NodePool, nomad.NodePoolBackend]),
 		newObject(p, "nomad_acl_policy", "A Nomad ACL policy, for tokens or for the identity of a job.",
@@ -26,7 +26,7 @@ func (p *workloadProvider) nomadObjects() []resource.Resource {
 
 func (p *workloadProvider) nomadVariable() *objectResource[nomad.Variable] {
 	return newObject(p, "nomad_variable", "A Nomad variable, with plain, sensitive and write-only items.",
-		nomad.VariableKind, onNomad[nomad.Variable, nomad.VariableBackend])
+		nomad.VariableKind, onNomad[nomad.Variable, nomad.VariableBackend]).succeeding(variableSuccession())
 }
 
 func onNomad[M any, B interface {

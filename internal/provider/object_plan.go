@@ -20,15 +20,17 @@ func (r *objectResource[M]) ValidateConfig(_ context.Context, req resource.Valid
 }
 
 // ModifyPlan never asks the backend: Terraform plans again during apply, and both answers must agree.
-func (r *objectResource[M]) ModifyPlan(_ context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+func (r *objectResource[M]) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	if req.Plan.Raw.IsNull() {
 		return
 	}
 	written, found := r.model().Decode(req.Config.Raw)
 	var prior *M
 	if !req.State.Raw.IsNull() {
-		state, _ := r.model().Decode(req.State.Raw)
-		prior = &state
+		prior = new(r.prior(ctx, req.State.Raw, req.Private, written, &resp.Diagnostics))
+	}
+	if resp.Diagnostics.HasError() {
+		return
 	}
 	plan, problems := r.kind().Plan(prior, written, found.Unknown)
 	reportProblems(problems, r.model().Path, &resp.Diagnostics)

@@ -30,6 +30,9 @@ func (r *workloadResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	default:
 		prior := r.body().Decode(req.State.Raw).Workload
 		changes := r.abilities().Plan(prior, record, config.Workload, config.Unknown)
+		if pending := readTakeover(ctx, req.Private, &resp.Diagnostics); pending != nil {
+			prior, changes = r.planTakeover(ctx, *pending, prior, record, config, &resp.Diagnostics)
+		}
 		r.report(r.abilities().Refusals(prior, config.Workload, config.Unknown, changes), &resp.Diagnostics)
 		before := r.body().OutputsOf(req.State.Raw)
 		if !changes.MoveEndpoints() {

@@ -134,6 +134,10 @@ func (r *workloadResource) refreshOwn(ctx context.Context, state tftypes.Value, 
 }
 
 func (r *workloadResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	if pending := readTakeover(ctx, req.Private, &resp.Diagnostics); pending != nil {
+		r.claim(ctx, *pending, req, resp)
+		return
+	}
 	result, done := ctx.Value(refreshedKey{}).(refreshed)
 	if !done {
 		result = r.refresh(ctx, req.State.Raw, readRecord(ctx, req.Private, &resp.Diagnostics))
@@ -166,11 +170,15 @@ func (r *workloadResource) Update(ctx context.Context, req resource.UpdateReques
 	}
 	lifecycle, err := r.lifecycle()
 	outcome := core.Outcome{Record: record}
+	if err == nil && readTakeover(ctx, req.Private, &resp.Diagnostics) != nil {
+		prior, outcome, err = lifecycle.TakeOver(ctx, prior, record, w)
+	}
 	if err == nil {
-		outcome, err = lifecycle.Update(ctx, prior, record, w)
+		outcome, err = lifecycle.Update(ctx, prior, outcome.Record, w)
 	}
 	if outcome.Record.Move = record.Move; err == nil {
 		resp.State.Raw, resp.Identity.Raw = r.applied(req.Plan.Raw, w, outcome), r.identity(w.ID())
+		writeTakeover(ctx, resp.Private, nil, &resp.Diagnostics)
 		outcome.Record, err = r.mover().Tidy(ctx, outcome.Record)
 	}
 	writeRecord(ctx, resp.Private, outcome.Record, &resp.Diagnostics)
