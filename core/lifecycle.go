@@ -119,7 +119,7 @@ var ErrForgotten = errors.New("the job has completed and is gone")
 
 // Refresh returns the workload with its drift, or ErrNotFound, or ErrForgotten.
 func (l Lifecycle) Refresh(ctx context.Context, written Workload, record Record) (Workload, Outcome, error) {
-	live, foreign, err := l.scopedTo(written).readAs(ctx, written.ID(), written, record.Foreign)
+	live, foreign, err := l.scopedTo(written).readAs(ctx, written, record)
 	if record.Foreign = foreign; errors.Is(err, ErrNotFound) && record.Completed && !written.recurs() {
 		err = ErrForgotten
 	}

@@ -41,17 +41,22 @@ type ImageMatcher interface {
 	RunsImage(ctx context.Context, id ID, image Image) (bool, error)
 }
 
-// readAs reads the workload that state calls last, and returns what still holds of foreign.
-func (l Lifecycle) readAs(ctx context.Context, id ID, last Workload, foreign Foreign) (live *Observed, _ Foreign, err error) {
+// readAs reads the workload that state calls last, and returns what still holds of the record's Foreign.
+func (l Lifecycle) readAs(ctx context.Context, last Workload, record Record) (live *Observed, foreign Foreign, err error) {
+	foreign = record.Foreign
 	if reader, reads := l.Backend.(ForeignReader); reads && foreign.Revision != "" {
 		ctx, cancel := context.WithTimeout(ctx, readTimeout)
 		defer cancel()
-		live, err = reader.ReadForeign(ctx, l.Abilities.CanonicalID(id), foreign.Revision, l.Abilities.Canonical(last))
+		live, err = reader.ReadForeign(ctx, l.Abilities.CanonicalID(last.ID()), foreign.Revision, l.Abilities.Canonical(last))
 	} else {
-		live, err = l.read(ctx, id)
+		live, err = l.read(ctx, last.ID())
 	}
 	if err != nil {
 		return nil, foreign, err
+	}
+	// Without a note of them, removing the last secret variable would not look like a change.
+	if secret := slices.Concat(slices.Collect(maps.Keys(last.SecretEnv)), record.WriteOnlyEnv); foreign.Revision != "" && len(live.SecretNames) == 0 && len(secret) > 0 {
+		live.SecretNames, live.Leftovers = slices.Sorted(slices.Values(secret)), append(live.Leftovers, FieldEnv)
 	}
 	if foreign.Image != "" && live.Workload.Image == foreign.Image {
 		live.Workload.Image = last.Image
@@ -115,7 +120,7 @@ func (l Lifecycle) TakeOver(ctx context.Context, claimed Workload, record Record
 		noted.Files[i].Permissions = Some(file.Permissions.Or(DefaultFilePermissions))
 		noted.Files[i].Secret = filesByPath(written.Files)[file.Path].isSecret()
 	}
-	live, foreign, err := l.readAs(ctx, claimed.ID(), noted, Foreign{Revision: record.Foreign.Revision})
+	live, foreign, err := l.readAs(ctx, noted, Record{Foreign: Foreign{Revision: record.Foreign.Revision}})
 	if err != nil {
 		return claimed, Outcome{Record: record}, err
 	}

@@ -58,7 +58,7 @@ func (l Lifecycle) Update(ctx context.Context, prior Workload, record Record, wr
 
 func (l Lifecycle) update(ctx context.Context, prior Workload, record Record, written Workload, watch *watch) (Outcome, error) {
 	planned, unchanged := l.Abilities.Plan(prior, record, written, nil), Outcome{Record: record}
-	live, foreign, err := l.readAs(ctx, written.ID(), prior, record.Foreign)
+	live, foreign, err := l.readAs(ctx, prior, record)
 	switch forgotten := errors.Is(err, ErrNotFound) && record.Completed && !written.recurs(); {
 	case forgotten && planned.Effect() < Restart:
 		return Outcome{l.outputs(written, &Observed{}), record}, nil

@@ -28,7 +28,6 @@ func TestContainersComeFromKreuzwerkerWithoutARestart(t *testing.T) {
 
 		f.expectMentions(f.ApplyFails("-refresh=false"), "Cannot take over Docker volume", "Plan once without -refresh=false")
 		plan := f.planHarmless()
-		t.Log(plan.Text)
 		plan.Apply()
 		f.ExpectEmptyPlan()
 		f.expect("the instances after the move", f.instances(), before)
@@ -76,7 +75,6 @@ func TestServicesComeFromKreuzwerkerWithoutARestart(t *testing.T) {
 		f.moveTo(f.read("testdata/legacy/swarm_after.tf"))
 
 		plan := f.planHarmless()
-		t.Log(plan.Text)
 		plan.Apply()
 		f.ExpectEmptyPlan()
 		f.expect("the tasks after the move", held(), before)

@@ -128,7 +128,6 @@ func TestJobsComeFromTheNomadProviderWithoutANewVersion(t *testing.T) {
 
 			f.moveTo(after)
 			plan := f.planHarmless()
-			t.Log(plan.Text)
 			if nightly := plan.Change("workload_nomad_jobspec.nightly"); nightly.Before.(legacyAttributes)["keep_on_destroy"] != true {
 				t.Errorf("deregister_on_destroy = false did not come along\n%s", plan.Text)
 			}
