@@ -56,18 +56,26 @@ type SourceStanding struct {
 // IsPending reports whether the workload has yet to start on its resource's own backend.
 func (m *Move) IsPending() bool { return m != nil && m.Source != nil }
 
-// MoveTo returns the record of a resource that has become one of another kind, and the copy that
-// serves. That is the resource itself, unless it had not arrived yet. fingerprint tells it from its namesakes.
-func MoveTo(kind string, from Copy, fingerprint string) (serving Copy, record Record) {
-	move := ValueOf(from.Record.Move)
-	if from.Record.Move = nil; move.Source == nil {
-		move = Move{Source: &from, Mark: moveMark(from, fingerprint), Leftovers: move.Leftovers}
+// MoveFrom returns the move whose source is a resource, or that resource's own source if it has not
+// arrived yet. fingerprint tells the resource from its namesakes.
+func MoveFrom(from Copy, fingerprint string) *Move {
+	earlier := from.Record.Move
+	if earlier.IsPending() {
+		return earlier
 	}
+	from.Record.Move = nil
+	return &Move{Source: &from, Mark: moveMark(from, fingerprint), Leftovers: ValueOf(earlier).Leftovers}
+}
+
+// MoveTo returns the record of a resource that has become one of another kind, and the copy that serves.
+// A move to the kind that still serves is a cancel.
+func MoveTo(kind string, from Copy, fingerprint string) (serving Copy, record Record) {
+	move := MoveFrom(from, fingerprint)
 	serving = *move.Source
 	if serving.Kind == kind && serving.Mark != vanished {
 		return serving, serving.Record.withLeftovers(move.Leftovers)
 	}
-	return serving, Record{Move: &move}
+	return serving, Record{Move: move}
 }
 
 // vanished is a mark that no object has.
@@ -77,8 +85,7 @@ const vanished = "vanished"
 // It is created again by a move from nowhere.
 func MoveBack(gone Copy, fingerprint string) Record {
 	gone.Mark = vanished
-	_, record := MoveTo(gone.Kind, gone, fingerprint)
-	return record
+	return Record{Move: MoveFrom(gone, fingerprint)}
 }
 
 func (r Record) withLeftovers(leftovers []Copy) Record {

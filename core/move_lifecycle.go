@@ -28,6 +28,7 @@ func (m Mover) open(c Copy) (Lifecycle, Workload, error) {
 	if err != nil {
 		return l, written, err
 	}
+	written.LastWrite = c.Record.LastWrite
 	return l.scopedTo(written), written, nil
 }
 
@@ -91,21 +92,24 @@ func (m Mover) start(ctx context.Context, move *Move, target Copy, written Workl
 		return outcome, err
 	}
 
+	attempt := &move.Leftovers[len(move.Leftovers)-1].Record
+	written.LastWrite = attempt.LastWrite
 	written.Wait, written.Labels = Some(true), merged(written.Labels, map[string]string{moveLabel: move.Mark})
 	written.Replicas = l.Abilities.startingCount(written, seen)
 	if written.Timeouts.Update = cmp.Or(written.Timeouts.Update, written.Timeouts.Create); held && !serves {
 		// An earlier apply may have got as far as stopping the source, and then this is all that runs.
-		outcome, err = l.Update(ctx, written, Record{Unsettled: true}, written)
+		outcome, err = l.Update(ctx, written, Record{Unsettled: true, LastWrite: attempt.LastWrite}, written)
 	} else {
 		outcome, err = l.recreate(ctx, written, held)
 	}
+	attempt.LastWrite = cmp.Or(outcome.Record.LastWrite, attempt.LastWrite)
 	if err != nil && !errors.Is(err, ErrExists) {
 		err = fmt.Errorf("%w\n\n%s", err, move.afterFailure(source, written))
 	}
 	return outcome, err
 }
 
-// claim notes the target as a leftover before it is written, and reports whether an earlier attempt has made it.
+// claim notes the target as the last leftover before it is written, and reports whether an earlier attempt has made it.
 func (m Mover) claim(ctx context.Context, l Lifecycle, move *Move, target Copy, id ID) (held bool, err error) {
 	live, err := l.read(ctx, id)
 	if err != nil && !errors.Is(err, ErrNotFound) {
@@ -119,6 +123,9 @@ func (m Mover) claim(ctx context.Context, l Lifecycle, move *Move, target Copy, 
 			return false, ErrExists
 		}
 		target.Mark = "" // An update changes its mark, and a rollback changes it back.
+	}
+	if len(earlier) > 0 {
+		target.Record = earlier[0].Record
 	}
 	move.Leftovers = append(others, target)
 	return held, nil

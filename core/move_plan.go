@@ -6,6 +6,12 @@ import (
 	"strings"
 )
 
+// Guarding is Settings under which a backend may refuse a delete.
+type Guarding interface {
+	// DeleteNeeds returns the flag that has yet to be set, or "".
+	DeleteNeeds() Field
+}
+
 // Refusals returns why a pending move must not go ahead. source and target are as written.
 func (m *Move) Refusals(source, target Workload, unknown Unknowns) (problems Problems) {
 	consent, from := target.Move, m.Source.Subject
@@ -15,8 +21,11 @@ func (m *Move) Refusals(source, target Workload, unknown Unknowns) (problems Pro
 		}
 	}
 	if m.Seen.HoldsData || slices.ContainsFunc(source.Mounts, Mount.isWritable) {
-		refuse(consent.WithoutData, "without_data", "%s has a writable mount or volume, and a move copies no data. Both workloads run for a while, "+
-			"and a volume that a destroy would erase, such as Marathon's persistent one, is erased with the source. Once you have seen to the data", from)
+		refuse(consent.WithoutData, "without_data", "%s has a writable mount or volume, and a move copies no data. "+
+			"Where both workloads reach the same storage, both write to it until the source is removed. Once you have seen to the data", from)
+	}
+	if guard, guards := source.Settings.(Guarding); guards && guard.DeleteNeeds() != "" && !source.KeepOnDestroy && !m.Seen.Gone {
+		problems.Add(FieldMove, "Removing %s would erase its data. Before the move, apply keep_on_destroy = true to it, or %s = true if the data may go.", from, guard.DeleteNeeds())
 	}
 	if source.Mode.IsJob() || target.Mode.IsJob() {
 		refuse(consent.RerunJob, "rerun_job", "Moving %s runs a job, even one that has completed. If that is safe", from)

@@ -38,13 +38,13 @@ build_image() {
   made_image=yes
 }
 
-# Copies the example as resource type $1, which is all that differs but for one line on Swarm.
+# Copies the example into folder $2 as resource type $1, which is all that differs but for one line on Swarm.
 write_configuration() {
   local edit="s/workload_docker_container/$1/" file
   [ "$1" != workload_docker_service ] || edit+='; s/# mode = /mode = /'
-  mkdir "$work/$1"
+  mkdir -p "$work/$2"
   for file in "$repo"/examples/demo/*.tf; do
-    sed "$edit" "$file" >"$work/$1/${file##*/}"
+    sed "$edit" "$file" >"$work/$2/${file##*/}"
   done
 }
 
@@ -61,7 +61,7 @@ fetch_page() {
 show() {
   local type=$1 started
   printf '\n%s: %s\n' "$2" "$type"
-  write_configuration "$type"
+  write_configuration "$type" "$type"
   quietly tf "$type" init
 
   # The simulator takes its apps with it, and Ctrl-C may stop it first.
@@ -71,13 +71,40 @@ show() {
   step apply "created in $((SECONDS - started))s"
 
   [ "$3" = simulated ] || fetch_page "$type"
+  finish "$type"
+}
 
-  quietly tf "$type" plan -detailed-exitcode || die "the second plan was not empty"
+# Shows that folder $1 has nothing left to apply, and destroys it.
+finish() {
+  quietly tf "$1" plan -detailed-exitcode || die "the second plan was not empty"
   step plan "no changes"
 
-  quietly tf "$type" destroy -auto-approve
+  quietly tf "$1" destroy -auto-approve
   deployed=
   step destroy "removed"
+}
+
+# show_move FROM TO TITLE real|simulated, where the last is about the source.
+show_move() {
+  local started
+  printf '\nA live move, %s: change the type, and add\n\n' "$3"
+  write_configuration "$1" move
+  printf 'moved {\n  from = %s.hello\n  to   = %s.hello\n}\n' "$1" "$2" >"$work/moved.tf"
+  sed 's/^/  /' "$work/moved.tf"
+  echo
+  quietly tf move init
+  deployed=move
+  quietly tf move apply -auto-approve
+  step before "$1"
+  [ "$4" = simulated ] || fetch_page move
+
+  write_configuration "$2" move
+  mv "$work/moved.tf" "$work/move"
+  started=$SECONDS
+  quietly tf move apply -auto-approve
+  step apply "started $2, and then removed the source, in $((SECONDS - started))s"
+  fetch_page move
+  finish move
 }
 
 start_simulator() {
@@ -96,10 +123,12 @@ printf '\nDeploying this with %s, changing the resource type for each orchestrat
 sed -n '/^resource/,/^}/s/^/  /p' "$repo/examples/demo/main.tf"
 
 show workload_docker_container Docker real
+move=(workload_marathon_app workload_docker_container "from the simulated Marathon to Docker" simulated)
 
 # Another node would not have the image.
 if [ "$(docker info --format '{{.Swarm.ControlAvailable}} {{.Swarm.Nodes}}')" = "true 1" ]; then
   show workload_docker_service Swarm real
+  move=(workload_docker_container workload_docker_service "from Docker to Swarm" real)
 else
   printf '\nSwarm: skipped, as this engine is not a single-node Swarm\n'
 fi
@@ -109,11 +138,14 @@ if [ -n "${LAB_NOMAD_ADDR:-}" ]; then
   quietly nomad namespace apply "$namespace"
   made_namespace=yes
   show workload_nomad_job Nomad real
+  move=(workload_docker_container workload_nomad_job "from Docker to Nomad" real)
 else
   printf '\nNomad: skipped, as the demo uses only the Nomad of the lab (docs/lab.md)\n'
 fi
 
 start_simulator
 show workload_marathon_app "Marathon (simulated: no container runs)" simulated
+
+show_move "${move[@]}"
 
 printf '\nDone. The configuration is in examples/demo; "make install" lets you write your own.\n'

@@ -9,6 +9,14 @@ import (
 
 func (s Settings) isResident() bool { return len(s.PersistentVolumes) > 0 }
 
+// DeleteNeeds implements core.Guarding.
+func (s *Settings) DeleteNeeds() core.Field {
+	if s.isResident() && !s.AllowVolumeLoss {
+		return fieldAllowVolumeLoss
+	}
+	return ""
+}
+
 // holdsVolume reports whether Marathon allows the app no extra task.
 func (s Settings) holdsVolume() bool { return s.isResident() || len(s.ExternalVolumes) > 0 }
 

@@ -3,6 +3,7 @@ package provider
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -55,9 +56,27 @@ func (r *workloadResource) fingerprint(state tftypes.Value) string {
 // pendingState shows the source in this resource's terms, so that a plan lists only what really
 // changes. The endpoints are the source's, and the ID says where that is.
 func (r *workloadResource) pendingState(source *workloadResource, state tftypes.Value) tftypes.Value {
-	w := source.body().Decode(state).Workload
+	return r.translated(source, state, source.typeName+":"+source.formatID(idIn(state)))
+}
+
+// translated returns what the two kinds share of another kind's state.
+func (r *workloadResource) translated(other *workloadResource, state tftypes.Value, id string) tftypes.Value {
+	w := other.body().Decode(state).Workload
 	w.Settings = nil
-	outputs, held := r.body().KnownOutputs(source.typeName+":"+source.formatID(w.ID()), core.Outputs{}), source.body().OutputsOf(state)
+	outputs, held := r.body().KnownOutputs(id, core.Outputs{}), other.body().OutputsOf(state)
 	outputs[body.Revision], outputs[body.Endpoints] = held[body.Revision], held[body.Endpoints]
 	return r.body().Encode(w, state, outputs)
+}
+
+// moveInID recovers a pending move from the state alone, as Terraform drops the private state of a tainted resource that it replaces.
+func (r *workloadResource) moveInID(state tftypes.Value) *core.Move {
+	var id string
+	_ = r.body().OutputsOf(state)[body.ID].As(&id) // The schema guarantees the type.
+	kind, sourceID, _ := strings.Cut(id, ":")
+	source := r.family[kind]
+	if source == nil || id == r.formatID(idIn(state)) {
+		return nil
+	}
+	state = source.translated(r, state, sourceID)
+	return core.MoveFrom(source.copyOf(state, core.Record{}), source.fingerprint(state))
 }

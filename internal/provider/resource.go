@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"reflect"
@@ -189,7 +190,8 @@ func (r *workloadResource) Update(ctx context.Context, req resource.UpdateReques
 
 func (r *workloadResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	w := r.body().Decode(req.State.Raw).Workload
-	move := readRecord(ctx, req.Private, &resp.Diagnostics).Move
+	record := readRecord(ctx, req.Private, &resp.Diagnostics)
+	move := cmp.Or(record.Move, r.moveInID(req.State.Raw))
 	if move != nil {
 		if err := r.mover().Abandon(ctx, *move, r.copyOf(req.State.Raw, core.Record{})); err != nil {
 			resp.Diagnostics.Append(r.failureDiag("delete", w.ID(), err))
@@ -199,7 +201,7 @@ func (r *workloadResource) Delete(ctx context.Context, req resource.DeleteReques
 	if w.KeepOnDestroy || move.IsPending() || resp.Diagnostics.HasError() {
 		return
 	}
-	w.LastWrite = readRecord(ctx, req.Private, &resp.Diagnostics).LastWrite
+	w.LastWrite = record.LastWrite
 	lifecycle, err := r.lifecycle()
 	if err == nil {
 		err = lifecycle.Delete(ctx, w)

@@ -1,0 +1,30 @@
+moved {
+  from = workload_docker_container.web
+  to   = workload_nomad_job.web
+}
+
+# The one container becomes two instances.
+resource "workload_nomad_job" "web" {
+  name  = var.name
+  image = var.image
+  env   = { MODE = "prod" }
+
+  replicas = 2
+
+  port {
+    name      = "http"
+    container = 80
+  }
+  resources {
+    cpus   = 0.1
+    memory = "64MiB"
+  }
+  health {
+    http     = "/"
+    interval = "2s"
+  }
+}
+
+output "addresses" {
+  value = workload_nomad_job.web.endpoints["http"]
+}

@@ -1,0 +1,24 @@
+resource "workload_marathon_app" "web" {
+  name  = var.name
+  image = var.image
+  env   = { MODE = "prod" }
+
+  replicas = 2
+
+  port {
+    name      = "http"
+    container = 80
+  }
+  resources {
+    cpus   = 0.1
+    memory = "64MiB"
+  }
+  health {
+    http     = "/"
+    interval = "2s"
+  }
+}
+
+output "addresses" {
+  value = workload_marathon_app.web.endpoints["http"]
+}

@@ -1,0 +1,5 @@
+terraform {
+  required_providers {
+    workload = { source = "terraform.local/local/workload" }
+  }
+}
