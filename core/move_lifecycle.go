@@ -42,7 +42,7 @@ func (m Mover) Inspect(ctx context.Context, source Copy) (SourceStanding, error)
 	if errors.Is(err, ErrNotFound) || err == nil && !source.is(live) {
 		return SourceStanding{Gone: true}, nil
 	} else if err != nil {
-		return SourceStanding{}, fmt.Errorf("its source, %s, could not be read: %w", source.Subject, err)
+		return SourceStanding{}, fmt.Errorf("its source, the %s, could not be read: %w", source.Subject, err)
 	}
 	return l.Abilities.standing(live, written, source.Record), nil
 }
@@ -95,11 +95,14 @@ func (m Mover) start(ctx context.Context, move *Move, target Copy, written Workl
 	attempt := &move.Leftovers[len(move.Leftovers)-1].Record
 	written.LastWrite = attempt.LastWrite
 	written.Wait, written.Labels = Some(true), merged(written.Labels, map[string]string{moveLabel: move.Mark})
-	written.Replicas = l.Abilities.startingCount(written, seen)
-	if written.Timeouts.Update = cmp.Or(written.Timeouts.Update, written.Timeouts.Create); held && !serves {
-		// An earlier apply may have got as far as stopping the source, and then this is all that runs.
-		outcome, err = l.Update(ctx, written, Record{Unsettled: true, LastWrite: attempt.LastWrite}, written)
+	written.Timeouts.Update = cmp.Or(written.Timeouts.Update, written.Timeouts.Create)
+	if held && !serves {
+		// An earlier apply may have got as far as stopping the source, and then this is all that runs. It keeps its count unless one is written.
+		prior := written
+		prior.Replicas = Optional[int]{}
+		outcome, err = l.Update(ctx, prior, Record{Unsettled: true, LastWrite: attempt.LastWrite}, written)
 	} else {
+		written.Replicas = l.Abilities.startingCount(written, seen)
 		outcome, err = l.recreate(ctx, written, held)
 	}
 	attempt.LastWrite = cmp.Or(outcome.Record.LastWrite, attempt.LastWrite)
@@ -158,7 +161,7 @@ func (l Lifecycle) recreate(ctx context.Context, written Workload, exists bool) 
 }
 
 func (m *Move) afterFailure(source, target Workload) string {
-	text := m.Source.Subject + " was left as it is. "
+	text := "The " + m.Source.Subject + " was left as it is. "
 	if m.Seen.Gone {
 		text = ""
 	} else if shared := m.sharedHostPorts(source, target); shared != "" {
@@ -192,7 +195,7 @@ func (m Mover) Abandon(ctx context.Context, move Move, resource Copy) error {
 func (m Mover) remove(ctx context.Context, copies []Copy) (remaining []Copy, failures error) {
 	for _, c := range copies {
 		if err := m.removeOne(ctx, c); err != nil {
-			remaining, failures = append(remaining, c), errors.Join(failures, fmt.Errorf("%s could not be removed: %w", c.Subject, err))
+			remaining, failures = append(remaining, c), errors.Join(failures, fmt.Errorf("the %s could not be removed: %w", c.Subject, err))
 		}
 	}
 	return remaining, failures

@@ -21,24 +21,24 @@ func (m *Move) Refusals(source, target Workload, unknown Unknowns) (problems Pro
 		}
 	}
 	if m.Seen.HoldsData || slices.ContainsFunc(source.Mounts, Mount.isWritable) {
-		refuse(consent.WithoutData, "without_data", "%s has a writable mount or volume, and a move copies no data. "+
+		refuse(consent.WithoutData, "without_data", "The %s has a writable mount or volume, and a move copies no data. "+
 			"Where both workloads reach the same storage, both write to it until the source is removed. Once you have seen to the data", from)
 	}
 	if guard, guards := source.Settings.(Guarding); guards && guard.DeleteNeeds() != "" && !source.KeepOnDestroy && !m.Seen.Gone {
-		problems.Add(FieldMove, "Removing %s would erase its data. Before the move, apply keep_on_destroy = true to it, or %s = true if the data may go.", from, guard.DeleteNeeds())
+		problems.Add(FieldMove, "Removing the %s would erase its data. Before the move, apply keep_on_destroy = true to it, or %s = true if the data may go.", from, guard.DeleteNeeds())
 	}
 	if source.Mode.IsJob() || target.Mode.IsJob() {
-		refuse(consent.RerunJob, "rerun_job", "Moving %s runs a job, even one that has completed. If that is safe", from)
+		refuse(consent.RerunJob, "rerun_job", "Moving the %s runs a job, even one that has completed. If that is safe", from)
 	}
 	if shared := m.sharedHostPorts(source, target); shared != "" {
-		refuse(consent.SameHostPorts, "same_host_ports", "%s holds the host port %s until its successor is healthy, so on one host the two would clash. "+
-			"Move it with another host port and change that back afterwards, or stop the source first. If they run on different hosts", from, shared)
+		refuse(consent.SameHostPorts, "same_host_ports", "The %s holds the host port %s until its successor is healthy, so on one host the two would clash. "+
+			"Move it with another host port and change that back afterwards, or stop the source first and set replicas here. If they run on different hosts", from, shared)
 	}
 	if m.Seen.ImportedEnv && len(target.SecretEnv) == 0 && target.SecretEnvVersion == "" && !unknown.Has(FieldSecretEnv, FieldSecretEnvVersion) {
-		problems.Add(FieldSecretEnv, "%s has secret variables from before its import, which a move does not copy. Set them in secret_env or secret_env_wo.", from)
+		problems.Add(FieldSecretEnv, "The %s has secret variables from before its import, which a move does not copy. Set them in secret_env or secret_env_wo.", from)
 	}
 	if m.Seen.ImportedFiles && !slices.ContainsFunc(target.Files, File.isSecret) && !unknown.Has(FieldFile) {
-		problems.Add(FieldFile, "%s has secret files from before its import, which a move does not copy. Give them in file blocks.", from)
+		problems.Add(FieldFile, "The %s has secret files from before its import, which a move does not copy. Give them in file blocks.", from)
 	}
 	return problems
 }
@@ -81,16 +81,16 @@ func hostPorts(w Workload) []Port {
 // Announce says what applying a pending move does. source and target are as written.
 func (m *Move) Announce(a *Abilities, source, target Workload, unknown Unknowns) string {
 	if m.Seen.Gone {
-		return fmt.Sprintf("%s was not found, so the %s starts with nothing to take over from. If it does still run, then this resource's provider "+
+		return fmt.Sprintf("The %s was not found, so the %s starts with nothing to take over from. If it does still run, then this resource's provider "+
 			"configuration points elsewhere, and it would be left running: give that the source's address too.", m.Source.Subject, a.Noun)
 	}
 	start := "Apply starts the " + a.Noun
 	if count := a.startingCount(target, m.Seen); count.Set && m.Seen.Replicas != nil && !unknown.Has(FieldReplicas, FieldMode) {
 		start += fmt.Sprintf(" with a count of %d (the source has %d)", count.Value, *m.Seen.Replicas)
 	}
-	end := "and only then removes " + m.Source.Subject
+	end := "and only then removes the " + m.Source.Subject
 	if source.KeepOnDestroy {
-		end = "and then forgets " + m.Source.Subject + ", which keep_on_destroy leaves running"
+		end = "and then forgets the " + m.Source.Subject + ", which keep_on_destroy leaves running"
 	}
 	return start + ", waits until it is healthy, " + end + ". Data, DNS and load balancers do not move."
 }
@@ -101,5 +101,5 @@ func (m *Move) LeftoverSubjects() string {
 	for _, leftover := range m.Leftovers {
 		subjects = append(subjects, leftover.Subject)
 	}
-	return strings.Join(subjects, " and ")
+	return strings.Join(subjects, " and the ")
 }

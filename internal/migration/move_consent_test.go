@@ -1,7 +1,9 @@
 package migration_test
 
 import (
+	"errors"
 	"fmt"
+	"net/http"
 	"testing"
 
 	"terraform-provider-workload/internal/clitest"
@@ -98,4 +100,23 @@ func TestAPersistentVolumeNeedsItsOwnConsent(t *testing.T) {
   }`}, onMarathon)
 	m.write(web{more: "move { without_data = true }"}, onMarathon, onDocker)
 	m.expectMentions(m.RunFails("plan"), "would erase its data", "marathon.allow_volume_loss = true")
+}
+
+func TestAStoppedSourceGivesUpItsHostPort(t *testing.T) {
+	m := newMover(t, clitest.OpenTofu)
+	port := m.reservePort()
+	m.start(web{hostPort: port}, onMarathon)
+	m.write(web{hostPort: port, more: "move { same_host_ports = true }"}, onMarathon, onDocker)
+	m.ApplyFails()
+	_, _, err := m.callMarathon(http.MethodPut, m.name, `{"instances": 0}`)
+	m.must(err)
+	clitest.Eventually(t, func() error {
+		if m.answersAt([]string{"127.0.0.1:" + port}) == nil {
+			return errors.New("the source still answers")
+		}
+		return nil
+	})
+	m.write(web{hostPort: port}, onMarathon, onDocker)
+	m.Apply()
+	m.expectArrived(onDocker)
 }

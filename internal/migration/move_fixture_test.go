@@ -205,7 +205,7 @@ func (m *mover) watchHandover(source []string, target kind) (verdict func() erro
 
 // reservePort returns a free port that neither the kernel nor an orchestrator picks, and holds its twin to keep other tests off it.
 func (m *mover) reservePort() string {
-	const first, count = 7000, 1000
+	const first, count = 6000, 100
 	for port := first; port < first+count; port++ {
 		if twin, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port+count)); err == nil {
 			m.t.Cleanup(func() { twin.Close() })

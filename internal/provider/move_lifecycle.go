@@ -50,10 +50,10 @@ func (r *workloadResource) planArrival(move *core.Move, config body.Decoded, dia
 	}
 	problems := move.Refusals(source, config.Workload, config.Unknown)
 	for _, problem := range problems {
-		diags.AddError("Cannot move "+move.Source.Subject+" as it is", problem.Message)
+		diags.AddError("Cannot move the "+move.Source.Subject+" as it is", problem.Message)
 	}
 	if len(problems) == 0 {
-		diags.AddWarning(fmt.Sprintf("%s moves to a %s", move.Source.Subject, r.noun()), move.Announce(r.abilities(), source, config.Workload, config.Unknown))
+		diags.AddWarning(fmt.Sprintf("The %s moves to a %s", move.Source.Subject, r.noun()), move.Announce(r.abilities(), source, config.Workload, config.Unknown))
 	}
 }
 
@@ -61,7 +61,7 @@ func (r *workloadResource) planArrival(move *core.Move, config body.Decoded, dia
 func (r *workloadResource) planTidying(move *core.Move, outputs body.Outputs, diags *diag.Diagnostics) {
 	if move != nil && len(move.Leftovers) > 0 {
 		outputs[body.Endpoints] = r.body().UnknownOutputs()[body.Endpoints]
-		diags.AddWarning("A move has left "+move.LeftoverSubjects(), "Apply removes what is left of it.")
+		diags.AddWarning("A move has left the "+move.LeftoverSubjects(), "Apply removes what is left of it.")
 	}
 }
 
@@ -73,7 +73,7 @@ func (r *workloadResource) arrive(ctx context.Context, move core.Move, w core.Wo
 		resp.State.Raw, resp.Identity.Raw = r.applied(req.Plan.Raw, w, outcome), r.identity(w.ID())
 	}
 	if errors.Is(err, core.ErrExists) {
-		resp.Diagnostics.AddError(r.subject(w.ID())+" already exists", fmt.Sprintf(`This move did not start it, so it was left as it is, and so was %s.
+		resp.Diagnostics.AddError(r.subject(w.ID())+" already exists", fmt.Sprintf(`This move did not start it, so it was left as it is, and so was the %s.
 
 To go on, remove it or choose another name, and apply again. To manage it here instead, first cancel the move: reverse the moved block and apply. Then import it as a %s with the ID %s.`,
 			move.Source.Subject, r.typeName, quoteHCL(r.formatID(w.ID()))))
