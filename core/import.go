@@ -22,8 +22,8 @@ func (l Lifecycle) Import(ctx context.Context, reference string) (Workload, Outp
 type Imported struct {
 	Workload Workload
 	Outputs  Outputs
-	// hidesSecrets is set when it has secret variables, which Workload leaves out.
-	hidesSecrets bool
+	// HidesSecrets is set when it has secret variables, which Workload leaves out.
+	HidesSecrets bool
 }
 
 func (l Lifecycle) importWorkload(ctx context.Context, reference string) (Imported, error) {

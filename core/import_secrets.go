@@ -32,7 +32,7 @@ func (a *Abilities) Conceal(imported Imported, names ...string) (Workload, error
 	if len(names) == 0 {
 		return w, nil
 	}
-	if imported.hidesSecrets {
+	if imported.HidesSecrets {
 		return w, fmt.Errorf("it has secret variables already, which a new secret_env would take the place of. Leave %q out of the ID", secretEnvSuffix)
 	}
 	for _, name := range names {

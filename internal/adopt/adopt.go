@@ -84,6 +84,9 @@ func (s Source) addWorkload(result *Result, workloads hclgen.Workloads, found co
 	}
 	resource, _ := workloads.AddAsWritten(&result.File, w) // The search has validated it.
 	resource.Import(core.WithSecretEnv(abilities.FormatID(found.ID), secret))
+	if found.HidesSecrets {
+		resource.Comment("", "It has secret variables that are not shown. They stay in place until secret_env is set.")
+	}
 	for _, warning := range found.Warnings {
 		resource.Comment("", warning)
 		result.Warnings = append(result.Warnings, resource.Address()+": "+warning)
@@ -100,7 +103,7 @@ func (s Source) addDocument(result *Result, found core.Found) *hclgen.Resource {
 	}
 	name := core.ID{Name: found.ID.Name, Namespace: document.Namespace}.Joined("_")
 	resource := result.File.Add(s.nativeType, name, model.Outline(model.Encode(document, tftypes.Value{})))
-	resource.Comment("", credential.Redact(fmt.Sprintf("This is no %s, as %v", s.resourceType, found.Refusal)))
+	resource.Comment("", credential.Redact(fmt.Sprintf("%s cannot take this, as %v", s.resourceType, found.Refusal)))
 	resource.Import(document.ID)
 	return resource
 }

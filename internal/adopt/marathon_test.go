@@ -38,16 +38,18 @@ const appWithPassword = `{"id": "/shop/web", "cmd": "serve $PORT0", "instances":
 func TestMarathonAppsAndPods(t *testing.T) {
 	t.Parallel()
 	marathon := marathonWith(t, appWithPassword,
-		`{"id": "/shop/eu/api", "container": {"type": "DOCKER", "docker": {"image": "nginx:1.27"}, "portMappings": [{"containerPort": 80}]}, "networks": [{"mode": "container/bridge"}]}`,
+		`{"id": "/shop/eu/api", "secrets": {"dbSecret": {"source": "/shop/db"}}, "env": {"DB_PASSWORD": {"secret": "dbSecret"}},
+		  "container": {"type": "DOCKER", "docker": {"image": "nginx:1.27"}, "portMappings": [{"containerPort": 80}]}, "networks": [{"mode": "container/bridge"}]}`,
 		`{"id": "/shop/pod", "labels": {"team": "a"}, "environment": {"URL": "amqp://a:`+password+`@b"},
 		  "containers": [{"name": "a", "exec": {"command": {"shell": "echo ${A}"}}, "resources": {"cpus": 0.1, "mem": 32}}]}`,
 		`{"id": "/shop/unreadable", "cmd": "serve"}`, `{"id": "/other", "cmd": "serve"}`)
 
 	got := marathon.adopt(1, "--from", "marathon", "--namespace", "/shop", "--namespace", "shop/*")
 	expectAll(t, got.notes, `"unreadable@shop" is left out`)
+	expectAll(t, got.config, `dbSecret = "/shop/db"`, `DB_PASSWORD = "dbSecret"`)
 	marathon.expectImports(got, "workload_marathon_app.shop_web", "workload_marathon_app.shop_eu_api", "workload_marathon_json.shop_pod")
-	printed := marathon.expectQuery(`labels = { team = "a" }`, map[string]int{"workload_marathon_app": 1, "workload_marathon_json": 1})
-	expectAll(t, printed, "List workload_marathon_json to find it")
+	printed := marathon.expectQuery(`labels = { team = "a", unset = null }`, map[string]int{"workload_marathon_app": 1, "workload_marathon_json": 1})
+	expectAll(t, printed, "List workload_marathon_json to find them: pod@shop")
 }
 
 func TestImportRefusesBadSecretEnv(t *testing.T) {

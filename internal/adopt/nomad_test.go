@@ -31,6 +31,7 @@ func TestNomadJobs(t *testing.T) {
 		return fmt.Sprintf(`
   group %q {
     count = %d
+    network { mode = "bridge" }
     task %[1]q {
       driver = "docker"
       config { image = %[3]q }
@@ -65,12 +66,12 @@ func TestNomadJobs(t *testing.T) {
 
 	got := nomad.adopt(1, "--from", "nomad", "--namespace", id)
 	expectAll(t, got.notes, `"unreadable@`+id+`" is left out`, "left out 1 object;")
-	expectAll(t, got.config, `jobspec = <<-EOT job "pair" {`, "# This is no workload_nomad_job")
+	expectAll(t, got.config, `jobspec = <<-EOT job "pair" {`, "# workload_nomad_job cannot take this")
 	nomad.expectImports(got, "workload_nomad_job."+id+"_web", "workload_nomad_jobspec."+id+"_pair", "workload_nomad_jobspec."+id+"_bare", "workload_nomad_jobspec."+id+"_report")
 	expectAll(t, nomad.workload(0, "adopt", "--from", "nomad", "--namespace", id, "--label", "role=w*").notes, "Described 1 workload ")
 	nomad.expectQuery(fmt.Sprintf("namespace = %q", id), map[string]int{"workload_nomad_job": 1, "workload_nomad_jobspec": 3})
 
 	engine.awaitContainer(id)
 	docker := readOnly(t, "DOCKER_HOST", clitest.DockerHost(t))
-	expectAll(t, docker.workload(1, "adopt", "--from", "docker", "--name", id+"*").notes, "found nothing")
+	expectAll(t, docker.workload(1, "adopt", "--from", "docker", "--name", id+"*", "--name", "nomad_init_*").notes, "found nothing")
 }

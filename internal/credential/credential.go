@@ -102,6 +102,8 @@ func InText(previous, text hclgen.Text) []hclgen.Span {
 	switch text.Field {
 	case core.FieldName, core.FieldNamespace, core.FieldImage:
 		return nil
+	case "marathon.secrets", "marathon.env_from_secrets":
+		return nil // These point into a secret store.
 	case core.FieldEntrypoint, core.FieldCommand, core.FieldHealthCommand:
 		return inArgument(previous.Value, text.Value)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/list"
@@ -68,10 +69,11 @@ func (l listResource) List(ctx context.Context, req list.ListRequest, stream *li
 	}
 
 	var results []list.ListResult
+	var documents []string
 	for _, found := range all {
 		switch isDocument := found.Refusal != nil; {
 		case isDocument && !l.isNative():
-			diags.AddWarning(l.typed.subject(found.ID)+" is left out", fmt.Sprintf("%s\n\nList %s to find it.", prose(found.Refusal), l.native.resourceType))
+			documents = append(documents, l.typed.formatID(found.ID))
 		case isDocument != l.isNative():
 		case found.Err != nil:
 			diags.AddWarning(l.typed.subject(found.ID)+" is left out", prose(found.Err))
@@ -80,6 +82,9 @@ func (l listResource) List(ctx context.Context, req list.ListRequest, stream *li
 		default:
 			results = append(results, l.result(ctx, req, found))
 		}
+	}
+	if len(documents) > 0 {
+		diags.AddWarning("Some workloads do not fit "+l.resourceType, fmt.Sprintf("List %s to find them: %s.", l.native.resourceType, strings.Join(documents, ", ")))
 	}
 	stream.Results = slices.Values(withWarnings(results, diags))
 }

@@ -30,9 +30,9 @@ func readFilter(ctx context.Context, config tfsdk.Config) (filter core.Filter, d
 		return filter, nil
 	}
 	var written struct {
-		Namespace *string           `tfsdk:"namespace"`
-		Name      *string           `tfsdk:"name"`
-		Labels    map[string]string `tfsdk:"labels"`
+		Namespace *string            `tfsdk:"namespace"`
+		Name      *string            `tfsdk:"name"`
+		Labels    map[string]*string `tfsdk:"labels"`
 	}
 	diags = config.Get(ctx, &written)
 	if written.Namespace != nil {
@@ -41,6 +41,12 @@ func readFilter(ctx context.Context, config tfsdk.Config) (filter core.Filter, d
 	if written.Name != nil {
 		filter.Names = []string{*written.Name}
 	}
-	filter.Labels = written.Labels
+	filter.Labels = map[string]string{}
+	for key, value := range written.Labels {
+		// As in a workload's maps, a null entry is absent.
+		if value != nil {
+			filter.Labels[key] = *value
+		}
+	}
 	return filter, diags
 }

@@ -1,0 +1,7 @@
+list "workload_docker_container" "shop" {
+  provider = workload
+
+  config {
+    labels = { "com.docker.compose.project" = "shop" }
+  }
+}

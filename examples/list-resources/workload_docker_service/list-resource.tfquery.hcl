@@ -1,0 +1,7 @@
+list "workload_docker_service" "shop" {
+  provider = workload
+
+  config {
+    namespace = "shop"
+  }
+}

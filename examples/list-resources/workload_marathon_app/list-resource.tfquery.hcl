@@ -1,0 +1,7 @@
+list "workload_marathon_app" "shop" {
+  provider = workload
+
+  config {
+    namespace = "shop/*"
+  }
+}

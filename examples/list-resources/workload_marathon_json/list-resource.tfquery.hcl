@@ -1,0 +1,7 @@
+list "workload_marathon_json" "shop" {
+  provider = workload
+
+  config {
+    namespace = "shop/*"
+  }
+}

@@ -1,0 +1,7 @@
+list "workload_nomad_jobspec" "shop" {
+  provider = workload
+
+  config {
+    namespace = "shop"
+  }
+}
