@@ -74,8 +74,9 @@ resource "workload_docker_container" "_1_web_2" {
     "a.b" = ""
   }
 
+  # Plans hide this map anyway. nonsensitive() spares the import an update.
   secret_env = {
-    TOKEN = var._1_web_2_token
+    TOKEN = nonsensitive(var._1_web_2_token)
   }
 
   # The first network.
