@@ -27,6 +27,7 @@ for input in examples templates; do
 done
 quietly go run github.com/hashicorp/terraform-plugin-docs/cmd/tfplugindocs@v0.25.0 generate \
   --provider-dir "$work" --provider-name workload --providers-schema "$work/schema.json"
+go run ./internal/fieldtable >"$work/docs/fields.md"
 
 for generated in "$work"/docs/*; do
   target=docs/${generated##*/}

@@ -136,7 +136,7 @@ func checkDevices(settings ContainerSettings, unknown core.Unknowns, problems *c
 	for i, request := range settings.DeviceRequests {
 		if request.Count != 0 && len(request.DeviceIDs) > 0 {
 			problems.AddAt("docker.device_request", i, "Set only one of count and device_ids.")
-		} else if request.isPlainGPUs() && !unknown.Has("docker.device_request") {
+		} else if request.IsPlainGPUs() && !unknown.Has("docker.device_request") {
 			problems.AddAt("docker.device_request", i, "Write this as gpus = %q in the docker block.", request.Count.String())
 		}
 	}

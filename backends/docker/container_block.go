@@ -111,7 +111,7 @@ func fromDockerBlock(config *container.Config, host *container.HostConfig) *Cont
 		if len(held.Capabilities) > 0 {
 			request.Capabilities = held.Capabilities[0]
 		}
-		if request.isPlainGPUs() && settings.GPUs == 0 {
+		if request.IsPlainGPUs() && settings.GPUs == 0 {
 			settings.GPUs = request.Count
 		} else {
 			settings.DeviceRequests = append(settings.DeviceRequests, request)

@@ -152,8 +152,8 @@ type DeviceRequest struct {
 	Options      map[string]string `field:"options" doc:"The driver's options."`
 }
 
-// isPlainGPUs reports whether the gpus attribute says the same.
-func (r DeviceRequest) isPlainGPUs() bool {
+// IsPlainGPUs reports whether the gpus attribute says the same.
+func (r DeviceRequest) IsPlainGPUs() bool {
 	return r.Driver == "" && r.Count != 0 && len(r.DeviceIDs) == 0 && len(r.Options) == 0 && slices.Equal(r.Capabilities, []string{"gpu"})
 }
 

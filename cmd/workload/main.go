@@ -22,7 +22,7 @@ const (
 // subcommands lists what the command can do. Each checks its usage in Args or PreRunE,
 // where an error exits with exitUsage. An error from RunE exits with exitFailure.
 func subcommands() []*cobra.Command {
-	return []*cobra.Command{adoptCommand()}
+	return []*cobra.Command{adoptCommand(), convertCommand()}
 }
 
 func main() {
