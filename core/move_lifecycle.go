@@ -130,7 +130,7 @@ func (m Mover) claim(ctx context.Context, l Lifecycle, move *Move, target Copy, 
 	if len(earlier) > 0 {
 		target.Record = earlier[0].Record
 	}
-	move.Leftovers = append(others, target)
+	move.Leftovers = slices.Concat(others, []Copy{target})
 	return held, nil
 }
 

@@ -120,3 +120,11 @@ func TestAStoppedSourceGivesUpItsHostPort(t *testing.T) {
 	m.Apply()
 	m.expectArrived(onDocker)
 }
+
+func TestATakeoverIsAppliedBeforeAMove(t *testing.T) {
+	t.Parallel()
+	const body = "\"web\" {\nname = \"${var.name}-web\"\nimage = \"${var.registry}/lab/web:1\"\n}\n"
+	f := fromKreuzwerker(t, clitest.Terraform, "4.2.0", `resource "docker_container" `+body)
+	f.Write(`resource "workload_docker_service" ` + body + movedBlock("docker_container", onDocker) + movedBlock(onDocker, onSwarm))
+	f.expectMentions(f.RunFails("plan"), "still being taken over")
+}

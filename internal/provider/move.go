@@ -29,6 +29,12 @@ func (r *workloadResource) moveFromKind(ctx context.Context, req resource.MoveSt
 	if source == nil {
 		return
 	}
+	// Until a takeover is applied, nothing says which of the workload's variables are secret.
+	if readTakeover(ctx, req.SourcePrivate, &resp.Diagnostics) != nil {
+		resp.Diagnostics.AddError("Cannot move from "+source.typeName+" yet",
+			"It is still being taken over from another provider. Apply the moved block that leads to "+source.typeName+" first, and add this one afterwards.")
+		return
+	}
 	state, err := r.family.state(core.Copy{Kind: source.typeName, State: req.SourceRawState.JSON})
 	var serving core.Copy
 	var record core.Record
