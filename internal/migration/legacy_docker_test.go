@@ -26,7 +26,7 @@ func TestContainersComeFromKreuzwerkerWithoutARestart(t *testing.T) {
 		f.docker("exec", web, "sh", "-c", "echo kept >/data/note")
 		f.moveTo(f.read("testdata/legacy/containers_after.tf") + subnet)
 
-		f.expectMentions(f.ApplyFails("-refresh=false"), "Cannot take over Docker volume", "Plan once without -refresh=false")
+		f.expectMentions(f.ApplyFails("-refresh=false"), "Cannot take over Docker volume", "Cannot take over container", "Plan once without -refresh=false")
 		plan := f.planHarmless()
 		plan.Apply()
 		f.ExpectEmptyPlan()

@@ -57,7 +57,7 @@ func TestATakeoverThatDiffersSaysSoAndCanBeRetried(t *testing.T) {
 
 	moveTo("env = { EDITION = 2 }\ncommand = [\"false\"]")
 	plan := f.Plan()
-	f.expectMentions(plan.Text, "Apply restarts it", "- command - env", "The variables are EDITION, PASSWORD.")
+	f.expectMentions(plan.Text, "Apply restarts it", "- command", "- env", "The variables are EDITION, PASSWORD.")
 	f.expectNoSecret(plan.Text)
 	if plan.Change("workload_docker_container.web").Known("revision") {
 		t.Errorf("the plan hides the restart\n%s", plan.Text)

@@ -127,9 +127,13 @@ func TestJobsComeFromTheNomadProviderWithoutANewVersion(t *testing.T) {
 			f.expectMentions(f.ApplyFails(), fmt.Sprintf("Set namespace = %q", f.name))
 
 			f.moveTo(after)
+			f.expectMentions(f.ApplyFails("-refresh=false"), "Plan once without -refresh=false")
 			plan := f.planHarmless()
 			if nightly := plan.Change("workload_nomad_jobspec.nightly"); nightly.Before.(legacyAttributes)["keep_on_destroy"] != true {
 				t.Errorf("deregister_on_destroy = false did not come along\n%s", plan.Text)
+			}
+			if strings.Contains(plan.Text, "differs from its new configuration") {
+				t.Errorf("a job seems to differ\n%s", plan.Text)
 			}
 			plan.Apply()
 			f.ExpectEmptyPlan()
