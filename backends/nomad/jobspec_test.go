@@ -160,7 +160,7 @@ func TestJobspecBatchJobStaysDone(t *testing.T) {
 	f.Apply()
 	wantSame(t, "completed allocations after a trigger", len(f.allocationsThatAre("complete")), 1)
 
-	f.jobspec(batch("echo broken $((1+1)); exit 3"))
+	f.jobspec(batch("echo broken $((1+1)); " + clitest.AwaitNomadLogs + "; exit 3"))
 	wantMentions(t, f.ApplyFails(), "exited with code 3", "broken 2", "never rolled back")
 }
 

@@ -136,8 +136,7 @@ func (j Jobspecs) Preview(ctx context.Context, parsed *core.ParsedDocument) core
 	if live, _, err := j.fetch(ctx, parsed.ID); err == nil {
 		_ = keepScaledCounts(job, live) // It was encoded from the same types.
 	}
-	var plan api.JobPlanResponse
-	_, err := j.client.Raw().Write(jobPath(parsed.ID)+"/plan", map[string]any{"Job": job}, &plan, write(ctx, parsed.ID.Namespace))
+	plan, err := j.dryRun(ctx, parsed.ID, job)
 	if reply, answered := errors.AsType[api.UnexpectedResponseError](err); answered && findsFault(reply.Body()) {
 		return core.DocumentPreview{Refusal: "Nomad would refuse it: " + strings.TrimSpace(reply.Body())}
 	}

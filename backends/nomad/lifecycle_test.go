@@ -46,7 +46,7 @@ func TestABatchJobGetsItsFilesAndSecretsRunsOnceAndStaysDone(t *testing.T) {
 	f.Setenv("TF_VAR_passing", writeOnly)
 	configure := func(exitCode, trigger int) {
 		f.configure(fmt.Sprintf(`mode = "job"
-			shell = "echo $A $B $(cat /run/a /run/b /etc/plain /local/t) $(od -An -tx1 /bytes) $(stat -c '%%a %%u' /etc/plain) $(id -u) $(hostname) $(grep db /etc/hosts) $(grep -c /scratch /proc/mounts); exit %d"
+			shell = "echo $A $B $(cat /run/a /run/b /etc/plain /local/t) $(od -An -tx1 /bytes) $(stat -c '%%a %%u' /etc/plain) $(id -u) $(hostname) $(grep db /etc/hosts) $(grep -c /scratch /proc/mounts); %s; exit %d"
 			triggers = { run = %d }
 			user = "7"
 			hostname = "box"
@@ -89,7 +89,7 @@ func TestABatchJobGetsItsFilesAndSecretsRunsOnceAndStaysDone(t *testing.T) {
 					destination = "local/t"
 					content = "{{ env \"NOMAD_TASK_NAME\" }}"
 				}
-			}`, exitCode, trigger))
+			}`, clitest.AwaitNomadLogs, exitCode, trigger))
 	}
 	configure(3, 1)
 	f.expectIn(f.ApplyFails(), "exited with code 3", "(sensitive) (sensitive)", "00 ff 0a")

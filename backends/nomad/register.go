@@ -31,6 +31,11 @@ func (j *Jobs) register(ctx context.Context, id core.ID, r registration) (core.D
 		return nil, err
 	}
 	dropIdentityConstraints(job)
+	if core.ValueOf(r.replaces).ID != nil {
+		if err := j.awaitStarts(ctx, id, job); err != nil {
+			return nil, err
+		}
+	}
 
 	ctx, cancel := core.Uninterrupted(ctx)
 	defer cancel()

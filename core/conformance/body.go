@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"terraform-provider-workload/internal/clitest"
 )
 
 // body maps attributes to HCL expressions. "resources.memory" lies in a block,
@@ -79,7 +81,7 @@ const (
 	// serve is a script that does what the lab's images do.
 	serve = "exec httpd -f -p 80 -h /www"
 	// crash computes its last words, so that an error which only quotes the script lacks them.
-	crash = "echo last words $((6 * 7)); exit 17"
+	crash = "echo last words $((6 * 7)); " + clitest.AwaitNomadLogs + "; exit 17"
 )
 
 const mebibyte = int64(1 << 20)

@@ -10,10 +10,10 @@ import (
 	"terraform-provider-workload/internal/clitest"
 )
 
-// The credentials that a backend must accept, if it takes any. Secret is a password or a token.
+// The credentials that a backend must accept, if it takes any. Secret is a password or a token, and Nomad wants that to be a UUID.
 const (
 	Username = "deployer"
-	Secret   = "correct-horse-battery-staple"
+	Secret   = "5ec2e7ed-0000-4000-8000-c0ffeec0ffee"
 )
 
 // MissingPath is the path that cases use for a health check that fails.

@@ -55,3 +55,7 @@ func Eventually(t testing.TB, check func() error) {
 		time.Sleep(100 * time.Millisecond)
 	}
 }
+
+// AwaitNomadLogs is a shell command for a task that has printed something and is about to exit. Nomad stops
+// collecting when a container ends, and on a busy machine it may not have begun. Elsewhere it does nothing.
+const AwaitNomadLogs = "while [ -d /alloc/logs ] && ! grep -qs . /alloc/logs/*.stdout.0; do sleep 0.1; done"

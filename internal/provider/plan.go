@@ -35,7 +35,9 @@ func (r *workloadResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 		}
 		r.report(r.abilities().Refusals(prior, config.Workload, config.Unknown, changes), &resp.Diagnostics)
 		before := r.body().OutputsOf(req.State.Raw)
-		if !changes.MoveEndpoints() {
+		// Instances that were not all up at the refresh may be once a write has been waited for.
+		catchesUp := changes.Effect() > core.StateOnly && (!prior.Wait.Or(true) || before.LackEndpoints())
+		if !changes.MoveEndpoints() && !catchesUp {
 			outputs = before
 		} else if changes.Effect() < core.Restart {
 			outputs[body.Revision], outputs[body.ServicePorts] = before[body.Revision], before[body.ServicePorts]

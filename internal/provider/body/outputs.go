@@ -74,5 +74,15 @@ func (o Outputs) Or(other Outputs) Outputs {
 	return filled
 }
 
+// LackEndpoints reports whether some published port has no address.
+func (o Outputs) LackEndpoints() bool {
+	for _, port := range attributesOf(o[Endpoints]) {
+		if len(elementsOf(port)) == 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // Equal reports whether the outputs are the same.
 func (o Outputs) Equal(other Outputs) bool { return maps.EqualFunc(o, other, tftypes.Value.Equal) }
