@@ -2,6 +2,7 @@ package core
 
 import (
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
@@ -21,12 +22,31 @@ type Address struct {
 	Value string
 	// Source completes "from ...": "DOCKER_HOST".
 	Source string
+
+	credentials secrets
+}
+
+// Hiding returns an address whose refusals leave the credentials out, as a proxy's error page may quote the request.
+func (a Address) Hiding(credentials ...string) Address {
+	// A shorter one would match ordinary words and numbers.
+	const shortest = 6
+	a.credentials = secretTexts(slices.DeleteFunc(slices.Concat(a.credentials, credentials), func(text string) bool { return len(text) < shortest }))
+	return a
+}
+
+// BasicAuth returns the forms that a password takes in a request, for Hiding.
+func BasicAuth(user *url.Userinfo) []string {
+	password, set := user.Password()
+	if !set || password == "" {
+		return nil
+	}
+	return []string{password, base64.StdEncoding.EncodeToString([]byte(user.Username() + ":" + password))}
 }
 
 // ParseAddress checks a backend's URL.
 func ParseAddress(service, text, source string, schemes ...string) (*url.URL, Address, error) {
 	redacted, _ := RedactURL(text)
-	address := Address{service, redacted, source}
+	address := Address{Service: service, Value: redacted, Source: source}
 	// The parser's own error would quote the password.
 	location, err := url.Parse(text)
 	if err != nil || !slices.Contains(schemes, location.Scheme) || location.Host == "" && location.Scheme != "unix" {
@@ -62,6 +82,9 @@ func (a Address) Answered(cause error) error { return fmt.Errorf("%s answered: %
 
 // Failed classifies an HTTP exchange that brought no usable reply.
 func (a Address) Failed(cause error) error {
+	if reply, ok := errors.AsType[UnusableReply](cause); ok {
+		return a.Answered(reply)
+	}
 	_, network := errors.AsType[net.Error](cause)
 	if network || errors.Is(cause, io.ErrUnexpectedEOF) || errors.Is(cause, context.DeadlineExceeded) {
 		return a.Unreachable(cause)
@@ -72,7 +95,7 @@ func (a Address) Failed(cause error) error {
 // Refused classifies an HTTP error that the backend has no special meaning for.
 func (a Address) Refused(status int, text string) error {
 	const maxText = 2000
-	cause := fmt.Errorf("%d %s: %.*s", status, http.StatusText(status), maxText, strings.TrimSpace(text))
+	cause := fmt.Errorf("%d %s: %.*s", status, http.StatusText(status), maxText, a.credentials.redact(strings.TrimSpace(text)))
 	switch status {
 	case http.StatusUnauthorized, http.StatusForbidden:
 		return a.Denied(cause)

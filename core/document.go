@@ -174,6 +174,8 @@ type DocumentWrite struct {
 func (f *DocumentFormat) Validate(d Document, unknown Unknowns) (problems Problems) {
 	if source := Field(f.Attribute); strings.TrimSpace(d.Source) == "" && !unknown.Has(source) {
 		problems.Add(source, "It is empty. Give the document's text, for instance with file().")
+	} else if Size(len(d.Source)) > MaxTextSize {
+		problems.Add(source, "It is larger than %s. Put large content in the image, or have the workload download it.", MaxTextSize)
 	} else if f.Check != nil && !unknown.Has(source) {
 		for _, fault := range f.Check(d.Source) {
 			problems.Add(source, "%s", fault)

@@ -6,9 +6,6 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"errors"
-	"fmt"
-	"io"
-	"os"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -134,30 +131,15 @@ func (a *Abilities) WithSources(w Workload) (Workload, Problems) {
 		if file.Source == "" {
 			continue
 		}
-		data, err := readUpTo(file.Source, a.MaxFileSize)
-		if err != nil {
+		data, err := ReadFile(file.Source, a.MaxFileSize)
+		if _, large := errors.AsType[fileTooLarge](err); large {
+			problems.AddAt("file.source", i, "%v, which is the most that a %s can take. Put it in the image or a mount.", err, a.Noun)
+		} else if err != nil {
 			problems.AddAt("file.source", i, "Cannot read the file: %v. The path is relative to Terraform's working folder; use path.module for a module's own files.", err)
 		}
 		w.Files[i].Data, w.Files[i].SHA256 = data, digestOf(data)
 	}
 	return w, problems
-}
-
-func readUpTo(name string, limit Size) ([]byte, error) {
-	// Opening a pipe would block, so the kind is checked first.
-	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
-		return nil, errors.New(name + " is not a regular file")
-	}
-	file, err := os.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, int64(limit)+1))
-	if Size(len(data)) > limit {
-		return nil, fmt.Errorf("%s is larger than %s, so put it in the image or a mount", name, limit)
-	}
-	return data, err
 }
 
 func (a *Abilities) validateFiles(w Workload, unknown Unknowns, problems *Problems) {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -128,7 +129,7 @@ func secretsOf(workloads ...Workload) (all secrets) {
 		lines := strings.FieldsFunc(value, func(r rune) bool { return r == '\n' || r == '\r' })
 		for _, line := range lines {
 			if line = strings.TrimSpace(line); len(line) >= shortestTelling || len(lines) == 1 && line != "" {
-				all = append(all, line)
+				all = append(all, spellings(line)...)
 			}
 		}
 	}
@@ -148,6 +149,13 @@ func secretsOf(workloads ...Workload) (all secrets) {
 	// Where one secret starts another, the longer has to match first.
 	slices.SortFunc(all, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 	return all
+}
+
+// spellings adds the forms that a text has between quotes, which is how servers and programs tend to repeat it.
+func spellings(text string) []string {
+	inJSON, _ := json.Marshal(text) // Strings always encode.
+	inGo := strconv.Quote(text)
+	return slices.Compact([]string{text, inGo[1 : len(inGo)-1], string(inJSON[1 : len(inJSON)-1])})
 }
 
 func (s secrets) redact(text string) string {

@@ -5,9 +5,6 @@ import (
 	"regexp"
 )
 
-// maxPorts is the most ports that one workload's ranges may hold.
-const maxPorts = 20000
-
 var portNames = NameRule{regexp.MustCompile(`^[a-zA-Z0-9][a-zA-Z0-9_.-]{0,62}$`), `up to 63 letters, digits, "_", "." and "-", starting with a letter or digit`}
 
 const (

@@ -11,9 +11,6 @@ import (
 	"terraform-provider-workload/core"
 )
 
-// maxContainerFile bounds what each refresh reads back.
-const maxContainerFile = 64 * core.MiB
-
 // ContainerAbilities describes a plain container.
 func ContainerAbilities() *core.Abilities {
 	a := sharedAbilities("container", core.NameRule{
@@ -44,7 +41,7 @@ func ContainerAbilities() *core.Abilities {
 	}
 	a.PullPolicies = []core.PullPolicy{core.PullMissing, core.PullAlways, core.PullNever}
 	a.Modes = []core.Mode{core.Replicated, core.Job}
-	a.MountTypes, a.MaxFileSize, a.ReportsAddresses = mountTypes, maxContainerFile, true
+	a.MountTypes, a.MaxFileSize, a.ReportsAddresses = mountTypes, core.MaxFileSize, true
 	a.Check = checkContainer
 	return a
 }

@@ -106,7 +106,7 @@ func (c Containers) backUp(ctx context.Context, id string, files []core.File) (s
 			return saved, err
 		case present == nil:
 			saved.absent = append(saved.absent, string(file.Path))
-		case core.Size(len(present.Data)) > maxContainerFile:
+		case core.Size(len(present.Data)) > core.MaxFileSize:
 			return saved, fmt.Errorf("its mount holds a file at %s that is too large to put back if the update fails. Move it, or choose another path", file.Path)
 		default:
 			saved.files = append(saved.files, *present)
@@ -138,6 +138,6 @@ func (c Containers) download(ctx context.Context, id string, path core.Path) (_ 
 		return nil, err
 	}
 	// One byte past the limit is enough to differ from anything that was written.
-	data, err := io.ReadAll(io.LimitReader(archive, int64(maxContainerFile)+1))
+	data, err := io.ReadAll(io.LimitReader(archive, int64(core.MaxFileSize)+1))
 	return &core.File{Path: path, Permissions: core.Some(core.Permissions(header.Mode & 0o7777)), UID: header.Uid, GID: header.Gid, Data: data}, err
 }

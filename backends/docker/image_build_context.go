@@ -79,13 +79,13 @@ func openBuildContext(b ImageBuild) (*buildContext, error) {
 	if !filepath.IsAbs(dockerfile) {
 		dockerfile = filepath.Join(root, dockerfile)
 	}
-	if c.instructions, err = os.ReadFile(dockerfile); err != nil {
+	if c.instructions, err = core.ReadFile(dockerfile, core.MaxTextSize); err != nil {
 		return nil, fmt.Errorf("the build cannot read its Dockerfile: %w\n\nSet build.dockerfile to its path from the context", err)
 	}
 
 	// As in BuildKit, a list beside the Dockerfile takes the place of the context's.
-	if c.ignoreList, err = os.ReadFile(dockerfile + dockerignore); errors.Is(err, fs.ErrNotExist) {
-		c.ignoreList, err = os.ReadFile(filepath.Join(root, dockerignore))
+	if c.ignoreList, err = core.ReadFile(dockerfile+dockerignore, core.MaxTextSize); errors.Is(err, fs.ErrNotExist) {
+		c.ignoreList, err = core.ReadFile(filepath.Join(root, dockerignore), core.MaxTextSize)
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("the build cannot read its %s: %w", dockerignore, err)

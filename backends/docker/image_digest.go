@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"strings"
 	"time"
@@ -20,7 +21,7 @@ import (
 // RegistryImage is what a registry says of a reference.
 type RegistryImage struct {
 	Name     core.Image `field:"name,required" doc:"The image's reference, such as nginx:1.27."`
-	Insecure bool       `field:"insecure" doc:"Whether the registry may be reached over plain HTTP. Loopback and private addresses always may."`
+	Insecure bool       `field:"insecure" doc:"Whether the registry may be reached over plain HTTP. A loopback address always may."`
 
 	Digest    string `field:"digest,computed" doc:"The digest that the tag points to now. For a multi-platform image it is that of the index."`
 	Reference string `field:"reference,computed" doc:"NAME:TAG@DIGEST, for the image of any workload."`
@@ -51,12 +52,23 @@ func (e *Engine) LookUpImage(ctx context.Context, image RegistryImage) (Registry
 
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	if image.Digest, err = manifestDigest(reference, remote.WithContext(ctx), remote.WithAuth(auth)); err != nil {
+	if image.Digest, err = manifestDigest(reference, remote.WithContext(ctx), remote.WithAuth(auth), remote.WithTransport(registryTransport(remote.DefaultTransport, image.Insecure))); err != nil {
 		return image, explainRegistry(host, err)
 	}
 	unpinned, _, _ := strings.Cut(string(image.Name), "@")
 	image.Reference = unpinned + "@" + image.Digest
 	return image, nil
+}
+
+// registryTransport keeps to HTTPS as Docker does. The library would send a login in the clear to any private address whose TLS fails.
+func registryTransport(next http.RoundTripper, insecure bool) http.RoundTripper {
+	return core.LimitReplies(core.Transport(func(request *http.Request) (*http.Response, error) {
+		host := request.URL.Hostname()
+		if request.URL.Scheme == "https" || insecure || net.ParseIP(host).IsLoopback() || strings.HasSuffix("."+host, ".localhost") {
+			return next.RoundTrip(request)
+		}
+		return nil, errors.New("plain HTTP needs insecure = true")
+	}))
 }
 
 // manifestDigest tries HEAD first, which Docker Hub does not count as a pull, but which not every registry answers.

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
+
+	"terraform-provider-workload/core"
 )
 
 // Login is a DC/OS account: a user with a password, or a service account with a private key in PEM.
@@ -73,7 +75,7 @@ func (a *Apps) logIn(ctx context.Context, server *url.URL) (token string, err er
 
 // assertion is what a service account logs in with.
 func (l Login) assertion() (string, error) {
-	key, err := jwt.ParseRSAPrivateKeyFromPEM([]byte(l.PrivateKey))
+	key, err := jwt.ParseRSAPrivateKeyFromPEM([]byte(core.WithoutBOM(l.PrivateKey)))
 	if err != nil {
 		return "", err
 	}

@@ -19,8 +19,6 @@ import (
 )
 
 const (
-	// maxReplyBytes is well above the list of all apps on a large cluster.
-	maxReplyBytes = 256 << 20
 	// electionPatience is how long a cluster may be without a leader, and blipPatience how long an address that has never answered may be silent.
 	electionPatience = 45 * time.Second
 	blipPatience     = 500 * time.Millisecond
@@ -177,12 +175,8 @@ func (a *Apps) ask(ctx context.Context, server *url.URL, method, path string, qu
 	if got.status < http.StatusMultipleChoices || got.header.Get("X-Marathon-Leader") != "" || strings.Contains(string(got.text), "leader") {
 		a.alive.Store(true)
 	}
-	switch {
-	case got.status >= http.StatusBadRequest:
+	if got.status >= http.StatusMultipleChoices {
 		return got, a.classify(got.status, got.text)
-	case got.status >= http.StatusMultipleChoices:
-		elsewhere, _ := core.RedactURL(got.header.Get("Location"))
-		return got, a.address.Refused(got.status, "redirects are not followed. If Marathon is at "+elsewhere+", correct the URL")
 	}
 	return got, nil
 }
@@ -208,7 +202,7 @@ func (a *Apps) exchange(ctx context.Context, method string, target url.URL, auth
 		return answer{}, a.address.Failed(err)
 	}
 	defer func() { _ = response.Body.Close() }()
-	text, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxReplyBytes))
+	text, err := io.ReadAll(response.Body)
 	if err != nil {
 		return answer{}, a.address.Failed(err)
 	}

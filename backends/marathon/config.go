@@ -6,6 +6,7 @@ import (
 	"crypto/x509"
 	"errors"
 	"net/http"
+	"net/url"
 	"os"
 	"regexp"
 	"strings"
@@ -57,17 +58,21 @@ func Connect(settings Config) (*Apps, error) {
 		settings.Username, settings.Token = os.Getenv("MARATHON_USERNAME"), os.Getenv("MARATHON_TOKEN")
 	}
 	settings.Password = cmp.Or(settings.Password, os.Getenv("MARATHON_PASSWORD"))
-	apps.credentials = credentials{username: settings.Username, password: settings.Password, token: strings.TrimSpace(settings.Token), login: settings.Login}
+	apps.credentials = credentials{username: settings.Username, password: settings.Password, token: strings.TrimSpace(core.WithoutBOM(settings.Token)), login: settings.Login}
+	apps.address = apps.address.Hiding(apps.credentials.token, settings.Login.Password).Hiding(core.BasicAuth(url.UserPassword(settings.Username, settings.Password))...)
+	for _, server := range apps.servers {
+		apps.address = apps.address.Hiding(core.BasicAuth(server.User)...)
+	}
 
 	transport := cleanhttp.DefaultPooledTransport()
 	transport.DialContext = dialer.DialContext
 	if settings.CA != "" {
 		transport.TLSClientConfig = &tls.Config{MinVersion: tls.VersionTLS12, RootCAs: x509.NewCertPool()}
-		if !transport.TLSClientConfig.RootCAs.AppendCertsFromPEM([]byte(settings.CA)) {
+		if !transport.TLSClientConfig.RootCAs.AppendCertsFromPEM([]byte(core.WithoutBOM(settings.CA))) {
 			return nil, errors.New("the provider's marathon.ca holds no certificate. Give it PEM text, as from file()")
 		}
 	}
-	// A follower proxies to the leader, so no redirect is needed, and none may take the credentials elsewhere.
-	apps.client = &http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	// A follower proxies to the leader, so no redirect is needed.
+	apps.client = &http.Client{Transport: core.GuardReplies(transport)}
 	return apps, nil
 }

@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"terraform-provider-workload/core"
 )
 
 // parseNative returns the canonical form of a source, or its faults.
@@ -26,7 +28,10 @@ func parseNative(source string, server serverInfo) (document, []string) {
 }
 
 func decodeNative(source string) (given document, err error) {
-	source = strings.TrimPrefix(source, "\ufeff")
+	source = core.WithoutBOM(source)
+	if err := core.CheckJSONNesting(source); err != nil {
+		return nil, err
+	}
 	err = json.Unmarshal([]byte(source), &given)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return nil, fmt.Errorf("line %d: it is not valid JSON: %w", 1+strings.Count(source[:max(0, syntax.Offset-1)], "\n"), err)

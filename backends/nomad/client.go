@@ -6,8 +6,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
+	"net/url"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/nomad/api"
@@ -50,7 +53,7 @@ func Connect(settings Config) (*Jobs, error) {
 	config := api.DefaultConfig()
 	// Nomad sets NOMAD_NAMESPACE inside every allocation, so a run that is hosted on Nomad would deploy next to itself.
 	config.Namespace = ""
-	config.SecretID = cmp.Or(settings.Token, config.SecretID)
+	config.SecretID = strings.TrimSpace(core.WithoutBOM(cmp.Or(settings.Token, config.SecretID)))
 	config.Region = cmp.Or(settings.Region, config.Region)
 	config.Headers = http.Header{}
 	for name, value := range settings.Headers {
@@ -58,7 +61,7 @@ func Connect(settings Config) (*Jobs, error) {
 	}
 	if tls := settings.TLS; tls != nil {
 		config.TLSConfig = &api.TLSConfig{
-			CACertPEM: []byte(tls.CA), ClientCertPEM: []byte(tls.Cert), ClientKeyPEM: []byte(tls.Key),
+			CACertPEM: []byte(core.WithoutBOM(tls.CA)), ClientCertPEM: []byte(core.WithoutBOM(tls.Cert)), ClientKeyPEM: []byte(core.WithoutBOM(tls.Key)),
 			TLSServerName: tls.ServerName, Insecure: tls.SkipVerify,
 		}
 	}
@@ -72,6 +75,10 @@ func Connect(settings Config) (*Jobs, error) {
 	location, address, err := core.ParseAddress("Nomad", config.Address, source, "http", "https", "unix")
 	if err != nil {
 		return nil, err
+	}
+	address = address.Hiding(config.SecretID).Hiding(slices.Collect(maps.Values(settings.Headers))...).Hiding(core.BasicAuth(location.User)...)
+	if auth := config.HttpAuth; auth != nil {
+		address = address.Hiding(core.BasicAuth(url.UserPassword(auth.Username, auth.Password))...)
 	}
 	if settings.TLS != nil && location.Scheme != "https" {
 		return nil, fmt.Errorf("cannot use %s: with a tls block, it must start with https://", address)

@@ -21,8 +21,13 @@ func JobspecFormat() *core.DocumentFormat {
 		Instances:   "allocations",
 		Naming:      Abilities(),
 		Rules:       jobRules(),
+		Check:       checkLimits,
 		Expand: func(d core.Document) string {
-			return readHCL(core.DocumentInput{Source: d.Source, Variables: d.Variables, Secrets: d.SecretVariables, BaseDir: core.Some(d.BaseDir)}).expanded
+			source := readHCL(core.DocumentInput{Source: d.Source, Variables: d.Variables, Secrets: d.SecretVariables, BaseDir: core.Some(d.BaseDir)})
+			if source.expanded == cleanSource(d.Source) {
+				return d.Source // It reads no file.
+			}
+			return source.expanded
 		},
 	}
 }

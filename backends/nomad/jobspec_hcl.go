@@ -39,11 +39,11 @@ type hclSource struct {
 	unrepeatable bool
 }
 
-// byteOrderMark is what some Windows editors start a file with.
-const byteOrderMark = "\uFEFF"
+// cleanSource undoes what a Windows editor or checkout does to a file, which would otherwise become part of its heredocs.
+func cleanSource(text string) string { return strings.ReplaceAll(core.WithoutBOM(text), "\r\n", "\n") }
 
 func readHCL(input core.DocumentInput) hclSource {
-	text := strings.TrimPrefix(input.Source, byteOrderMark)
+	text := cleanSource(input.Source)
 	source := hclSource{expanded: text}
 	file, problems := hclsyntax.ParseConfig([]byte(text), "jobspec", hcl.InitialPos)
 	if problems.HasErrors() {
@@ -83,6 +83,9 @@ func (s *hclSource) expand(text string, calls []*hclsyntax.FunctionCallExpr, sco
 		at := call.Range()
 		if at.Start.Byte < done {
 			continue // It is an argument of a call that has been replaced.
+		}
+		if core.Size(expanded.Len()) > core.MaxTextSize {
+			break // Parse refuses it.
 		}
 		value, problems := call.Value(scope)
 		if problems.HasErrors() {
@@ -169,14 +172,14 @@ func fileFunctions(baseDir core.Optional[string]) map[string]function.Function {
 	}
 	return map[string]function.Function{
 		"file": onPath(cty.String, func(path string) (cty.Value, error) {
-			content, err := os.ReadFile(path)
+			content, err := core.ReadFile(path, core.MaxTextSize)
 			if err == nil && !utf8.Valid(content) {
 				err = fmt.Errorf("%s is not UTF-8 text. Save it as that, or use filebase64()", path)
 			}
 			return cty.StringVal(string(content)), err
 		}),
 		"filebase64": onPath(cty.String, func(path string) (cty.Value, error) {
-			content, err := os.ReadFile(path)
+			content, err := core.ReadFile(path, core.MaxTextSize)
 			return cty.StringVal(base64.StdEncoding.EncodeToString(content)), err
 		}),
 		"fileexists": onPath(cty.Bool, func(path string) (cty.Value, error) {

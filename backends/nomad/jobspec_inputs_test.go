@@ -43,8 +43,9 @@ func TestJobspecVariablesAndFilesArriveExactly(t *testing.T) {
 	f.ExpectEmptyPlan()
 
 	f.WriteFile("files/app.conf", "edited")
-	f.WriteFile("job.nomad", "\uFEFFlocals {\r\nunused = <<EOT\r\ntext\r\nEOT\r\n}\r\n"+f.ReadFile("job.nomad"))
-	wantMentions(t, f.Apply(), "Windows line endings")
+	f.WriteFile("job.nomad", "\uFEFFlocals {\r\nlines = <<EOT\r\ntéxt\r\nEOT\r\n}\r\n"+strings.Replace(f.ReadFile("job.nomad"), `"none"`, "local.lines", 1))
+	f.Apply()
+	wantSame(t, "a heredoc from Windows", f.task().Env["EXTRA"], "téxt\n")
 	wantSame(t, "template", *f.task().Templates[0].EmbeddedTmpl, "edited")
 
 	f.Run("state", "rm", jobspecAddress)

@@ -20,6 +20,9 @@ import (
 // Parse implements core.DocumentBackend.
 func (j Jobspecs) Parse(ctx context.Context, input core.DocumentInput) (*core.ParsedDocument, error) {
 	source := readHCL(input)
+	if core.Size(len(source.expanded)) > core.MaxTextSize {
+		return nil, fmt.Errorf("with the files that it reads, it is larger than %s. Put large files in the image, or use an artifact block", core.MaxTextSize)
+	}
 	var text []byte
 	var err error
 	if isJSON(source.expanded) {
@@ -38,9 +41,6 @@ func (j Jobspecs) Parse(ctx context.Context, input core.DocumentInput) (*core.Pa
 	if isJSON(source.expanded) && len(unknown) > 0 {
 		parsed.Warnings = append(parsed.Warnings, "The provider does not know these members, and Nomad silently drops those that it does not know either: "+strings.Join(unknown, ", ")+".")
 	}
-	if windowsHeredoc.MatchString(source.expanded) {
-		parsed.Warnings = append(parsed.Warnings, `The jobspec has Windows line endings, which become part of the text in its heredocs. To drop them, use replace(file(...), "\r\n", "\n").`)
-	}
 	parsed.Unrepeatable = source.unrepeatable
 	parsed.Source = core.StoredSource{Text: source.expanded, Variables: input.Variables, SecretNames: slices.Sorted(maps.Keys(input.Secrets))}
 	for _, name := range append(slices.Sorted(maps.Keys(input.Variables)), parsed.Source.SecretNames...) {
@@ -50,8 +50,6 @@ func (j Jobspecs) Parse(ctx context.Context, input core.DocumentInput) (*core.Pa
 	}
 	return parsed, nil
 }
-
-var windowsHeredoc = regexp.MustCompile(`<<-?\w+\r\n`)
 
 func isJSON(source string) bool { return strings.HasPrefix(strings.TrimSpace(source), "{") }
 

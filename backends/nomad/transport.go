@@ -13,6 +13,8 @@ import (
 
 	"github.com/hashicorp/go-retryablehttp"
 	"github.com/hashicorp/nomad/api"
+
+	"terraform-provider-workload/core"
 )
 
 // An agent takes 100 connections from one address, idle ones included. These limits leave
@@ -36,7 +38,10 @@ func newHTTPClient(location *url.URL, settings *api.TLSConfig) (*http.Client, er
 			return (&net.Dialer{}).DialContext(ctx, "unix", location.Path)
 		}
 	}
-	return retrying.StandardClient(), api.ConfigureTLS(retrying.HTTPClient, settings)
+	err := api.ConfigureTLS(retrying.HTTPClient, settings)
+	// Only now: the library finds the TLS settings in an unwrapped transport.
+	retrying.HTTPClient.Transport = core.GuardReplies(transport)
+	return retrying.StandardClient(), err
 }
 
 // wasTurnedAway recognises the connection limit. The agent answers 429 and hangs up without

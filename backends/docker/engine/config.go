@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 
 	"terraform-provider-workload/core"
@@ -40,7 +39,7 @@ func (c Config) Check() error {
 
 // loadCLIConfig reads a config.json, which must exist.
 func loadCLIConfig(path string) (*configfile.ConfigFile, error) {
-	content, err := os.ReadFile(path)
+	content, err := core.ReadFile(path, core.MaxTextSize)
 	if err != nil {
 		return nil, err
 	}

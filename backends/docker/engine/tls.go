@@ -71,7 +71,7 @@ func (t TLS) inline() (*clicontext.TLSData, error) {
 func (t TLS) fromFolder() (*clicontext.TLSData, error) {
 	var faults []error
 	file := func(name string, optional bool) pemText {
-		text, err := os.ReadFile(filepath.Join(t.CertPath, name))
+		text, err := core.ReadFile(filepath.Join(t.CertPath, name), core.MaxTextSize)
 		if err == nil {
 			return pemText{name, core.WithoutBOM(text)}
 		}

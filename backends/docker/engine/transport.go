@@ -42,7 +42,7 @@ func (e *Connection) newClient(endpoint dockercontext.Endpoint) (*client.Client,
 		return nil, err
 	}
 	// Only now: the client finds its dialer and TLS settings in an unwrapped transport.
-	httpClient.Transport = versionFloor{httpClient.Transport, e.address}
+	httpClient.Transport = versionFloor{core.GuardReplies(httpClient.Transport), e.address}
 	return engineClient, nil
 }
 
@@ -83,6 +83,9 @@ var (
 func (e *Connection) connectionFault(err error) error {
 	if known, ok := errors.AsType[explained](err); ok {
 		return known.error
+	}
+	if reply, ok := errors.AsType[core.UnusableReply](err); ok {
+		return e.address.Answered(reply)
 	}
 	const whereTLS = "the provider's docker.tls block, or DOCKER_TLS_VERIFY and DOCKER_CERT_PATH"
 	fault := func(kind, cause error, remedy string) error {
