@@ -2,6 +2,7 @@ package provider
 
 import (
 	"context"
+	"encoding/json"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -27,6 +28,13 @@ func (u legacyUpload) asFile() core.File {
 		file.Permissions = core.Some[core.Permissions](0o744)
 	}
 	return file
+}
+
+// isLegacyState is true of a state without a revision, not even a null one. In a chain of moved blocks, Terraform
+// converts nothing for a resource that is not declared, and so passes an older provider's state on under our type.
+func isLegacyState(state []byte) bool {
+	var attributes map[string]json.RawMessage
+	return json.Unmarshal(state, &attributes) == nil && attributes[body.Revision] == nil
 }
 
 // fromLegacy keeps the older provider's ID as the id. So the first plan always has an update, which ends the takeover.

@@ -30,7 +30,7 @@ func (r *workloadResource) moveFromKind(ctx context.Context, req resource.MoveSt
 		return
 	}
 	// Until a takeover is applied, nothing says which of the workload's variables are secret.
-	if readTakeover(ctx, req.SourcePrivate, &resp.Diagnostics) != nil {
+	if readTakeover(ctx, req.SourcePrivate, &resp.Diagnostics) != nil || isLegacyState(req.SourceRawState.JSON) {
 		resp.Diagnostics.AddError("Cannot move from "+source.typeName+" yet",
 			"It is still being taken over from another provider. Apply the moved block that leads to "+source.typeName+" first, and add this one afterwards.")
 		return
