@@ -62,19 +62,21 @@ func (d *Dialect) fitNames(p *Portable) {
 	}
 	respell(&p.Name, d.Names, FieldName, NoBlock)
 	respell(&p.Namespace, d.Namespaces, FieldNamespace, NoBlock)
-	rule := cmp.Or(d.PortNames, portNames)
+	respellPort := func(name *string, index int) {
+		was := *name
+		respell(name, cmp.Or(d.PortNames, portNames), FieldPortName, index)
+		for i, check := range p.Health {
+			if check.Port.Name == was {
+				p.Health[i].Port.Name = *name
+			}
+		}
+	}
 	for i := range p.NodePorts {
-		respell(&p.NodePorts[i].Name, rule, FieldPort, NoBlock)
+		respellPort(&p.NodePorts[i].Name, NoBlock)
 	}
 	for i, port := range p.Ports {
-		if !port.hasOwnName() {
-			continue
-		}
-		respell(&p.Ports[i].Name, rule, FieldPortName, i)
-		for j, check := range p.Health {
-			if check.Port.Name == port.Name {
-				p.Health[j].Port.Name = p.Ports[i].Name
-			}
+		if port.hasOwnName() {
+			respellPort(&p.Ports[i].Name, i)
 		}
 	}
 }

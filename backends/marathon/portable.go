@@ -51,7 +51,7 @@ func (r *portableReader) read(value any, at, group string, after []string) error
 	given, isObject := value.(map[string]any)
 	switch {
 	case !isObject:
-		return fmt.Errorf("%s: it must be an app, a pod or a group", memberPath("", at))
+		return errors.New(memberPath("", at) + ": it must be an app, a pod or a group.") //nolint:revive,staticcheck // It reads as the other faults do.
 	case given["app"] != nil:
 		return r.read(given["app"], memberPath(at, "app"), group, after)
 	case given["apps"] != nil || given["groups"] != nil || given["pods"] != nil:

@@ -123,14 +123,13 @@ var accountedFor = strings.Fields(`.ID .Status .StatusDescription .Stable .Versi
 
 // unread finds the settings that the translation does not look at: those without which the job is another, but its workload the same.
 func unread(job *api.Job) (places []string) {
+	forgetDefaults(job)
 	tree, _ := decodeAs[core.Tree](job) // It was decoded from JSON.
 	meaning := func() (*api.Job, core.Workload) {
 		changed, err := decodeAs[*api.Job](tree)
 		if err != nil || len(changed.TaskGroups) == 0 || len(changed.TaskGroups[0].Tasks) == 0 || canonicalize(changed) != nil {
 			return nil, core.Workload{}
 		}
-		// Canonicalize has handed these down.
-		changed.Update, changed.Reschedule, changed.Migrate, changed.TaskGroups[0].RestartPolicy = nil, nil, nil, nil
 		return changed, observeOffline(changed).Workload
 	}
 	wholeJob, whole := meaning()
@@ -151,7 +150,7 @@ func unread(job *api.Job) (places []string) {
 			otherJob, other := meaning()
 			switch object[name] = member; {
 			case reflect.DeepEqual(otherJob, wholeJob):
-			case reflect.DeepEqual(other, whole):
+			case reflect.DeepEqual(other, whole) && name != "Resources":
 				places = append(places, shortPlace.Replace(at + "." + name)[1:])
 			case name != "Env" && name != "Meta":
 				search(member, at+"."+name)
@@ -160,6 +159,22 @@ func unread(job *api.Job) (places []string) {
 	}
 	search(tree, "")
 	return places
+}
+
+// forgetDefaults takes out what Canonicalize has handed down, and the defaults that only a server adds.
+func forgetDefaults(job *api.Job) {
+	group, task := job.TaskGroups[0], job.TaskGroups[0].Tasks[0]
+	job.Update, job.Reschedule, job.Migrate, group.RestartPolicy = nil, nil, nil, nil
+	if reflect.DeepEqual(task.Identity, &api.WorkloadIdentity{Name: "default", Audience: []string{"nomadproject.io"}}) {
+		task.Identity = nil
+	}
+	for _, network := range group.Networks {
+		for _, ports := range [][]api.Port{network.DynamicPorts, network.ReservedPorts} {
+			for i := range ports {
+				omit(&ports[i].HostNetwork, "default")
+			}
+		}
+	}
 }
 
 var shortPlace = strings.NewReplacer(".TaskGroups[0].Tasks[0]", ".Task", ".TaskGroups[0]", ".Group")

@@ -35,6 +35,7 @@ const (
 var (
 	// freeText lists the keys under which any text will do, or that are never written.
 	freeText        = []string{"environment", "command", "entrypoint", "test", "labels", "content", "options", "driver_opts", "args"}
+	pathLike        = regexp.MustCompile(`^(\.{0,2}|~)/`)
 	variableMention = regexp.MustCompile(`\$\$|\$\{?([A-Za-z_]\w*)(:?[-+])?`)
 )
 
@@ -87,7 +88,9 @@ func (r *composeReader) findStructural(ctx context.Context) {
 		switch value := value.(type) {
 		case string:
 			for _, mention := range variableMention.FindAllStringSubmatch(value, -1) {
-				r.structural[mention[1]] = !credential.IsName(mention[1])
+				// SSL_KEY may well be the path of one.
+				name := mention[1]
+				r.structural[name] = !credential.IsName(name) || pathLike.MatchString(r.environment[name])
 			}
 		case []any:
 			for _, element := range value {

@@ -86,6 +86,24 @@ func TestComposeForClusters(t *testing.T) {
 	run(t, inputOf(t, composeSample), convert.Marathon).loses("mode: Left out", "file: Left out (/run/secrets/tls)")
 }
 
+func TestVariablesInIncludedAndExtendedFiles(t *testing.T) {
+	folder := t.TempDir()
+	for name, text := range map[string]string{
+		".env":      "PORT=81\nCOST=5\nROUTER=shop\nSSL_KEY=./key.pem\n",
+		"base.yaml": `services: {base: {image: "shop:${TAG:-1}", command: "sell --for $$${COST}"}}`,
+		"more.yaml": `services: {more: {image: more, ports: ["${PORT}:80"], volumes: ["${SSL_KEY}:/key.pem"]}}`,
+	} {
+		if err := os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	const file = `include: [more.yaml]
+services: {web: {extends: {file: base.yaml, service: base}, labels: ["routers.${ROUTER}=${DOMAIN}"]}}`
+	c := run(t, convert.Input{Name: "compose.yaml", Folder: folder, Text: []byte(file)}, convert.Docker)
+	c.writes(`image = "shop:1"`, `"${format("$%s", var.cost)}"`, `"routers.shop" = var.domain`, `host = 81`, `source = "`+folder+`/key.pem"`)
+	c.loses("${PORT} is written out", "${ROUTER} is written out")
+}
+
 func TestAMarathonGroup(t *testing.T) {
 	nomad := run(t, inputOf(t, marathonSample), convert.Nomad)
 	nomad.writes(`name = "shop-eu"`, `replicas = 3`, `cpus = 0.25 memory = "128MiB"`, `PORT0 = "$${NOMAD_PORT_http}"`, `MESOS_SANDBOX = "$${NOMAD_TASK_DIR}"`,
@@ -101,6 +119,11 @@ func TestAMarathonGroup(t *testing.T) {
 	same := run(t, inputOf(t, marathonSample), convert.Marathon)
 	same.writes(`"9000" = 10101`, `port_index = 1`, `key = "shm-size"`, `dependencies = ["/elsewhere", "/shop/jobs"]`)
 	same.loses("changes $PORT0")
+}
+
+func TestACheckFollowsItsRenamedPort(t *testing.T) {
+	app := `{"id": "web", "cmd": "serve", "portDefinitions": [{"name": "web ui"}], "healthChecks": [{"path": "/up"}]}`
+	run(t, convert.Input{Text: []byte(app)}, convert.Nomad).writes(`dynamic_ports = ["web-ui"]`, `port = "web-ui" path = "/up"`)
 }
 
 func TestANomadJobWithTwoTasks(t *testing.T) {
@@ -141,6 +164,7 @@ func TestAnUnreadableFileGivesItsLineAndTheCause(t *testing.T) {
 		{bomb, "in:5: ", "aliases expanded"},
 		{service + "    user: caf\xe9\n", "in:4: ", "not UTF-8"},
 		{service + "\tuser: me\n", "in:4: ", "tab"},
+		{service + "    image: again\n", "in:4: ", "already defined"},
 		{service + "    colour: blue\n", "in:4: ", "colour"},
 		{service + "    ports: 80\n", "in:4: ", "array"},
 		{service + "    ports: [eighty]\n", "in:4: ", "eighty"},

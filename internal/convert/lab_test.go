@@ -2,6 +2,7 @@ package convert_test
 
 import (
 	"crypto/rand"
+	"encoding/json"
 	"fmt"
 	"io"
 	"net"
@@ -62,6 +63,7 @@ func TestTheComposeExampleRunsBeforeAndAfter(t *testing.T) {
 	}
 	removeStack := func() error {
 		_, _ = docker("stack", "rm", stack) // What remains is what counts.
+		_, _ = docker("network", "rm", stack+"_default")
 		networks, err := docker("network", "ls", "--quiet", "--filter", "name="+stack)
 		if containers, _ := docker("ps", "--all", "--quiet", "--filter", "name="+stack); networks+containers != "" {
 			return fmt.Errorf("%q and %q remain", networks, containers)
@@ -69,9 +71,8 @@ func TestTheComposeExampleRunsBeforeAndAfter(t *testing.T) {
 		return err
 	}
 	t.Cleanup(func() {
-		_, _ = docker("stack", "rm", stack)
-		_, _ = docker("network", "rm", stack+"_default")
-		_, _ = docker("volume", "rm", stack+"_data")
+		clitest.Eventually(t, removeStack)
+		_, _ = docker("volume", "rm", stack+"_data") // A test that failed early has none.
 	})
 	const request, answer = "echo $MODE $API_URL; timeout 10 wget -qO- http://tasks.api/", "production http://shop:word@api/\nweb 1"
 
@@ -161,5 +162,28 @@ job "web" {
 	c.writes(`image = "nginx:1.27"`, `name = "http" container = 80`)
 	if c.loses("Task.LogConfig is left out"); len(c.Losses) != 1 {
 		t.Errorf("more than the logs are lost: %v", c.Losses)
+	}
+
+	// What the server adds to a job that it stores is no loss.
+	client, err := api.NewClient(&api.Config{Address: input.Nomad.Address})
+	if err != nil {
+		t.Fatal(err)
+	}
+	job, err := client.Jobs().ParseHCLOpts(&api.JobsParseRequest{JobHCL: jobspec, Variables: `tag = "1.27"`})
+	if err != nil {
+		t.Fatal(err)
+	}
+	name := uniqueName()
+	job.ID, job.Name, job.TaskGroups[0].Count = &name, &name, new(0)
+	if _, _, err := client.Jobs().Register(job, nil); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _, _, _ = client.Jobs().Deregister(name, true, nil) })
+	var stored json.RawMessage
+	if _, err := client.Raw().Query("/v1/job/"+name, &stored, nil); err != nil {
+		t.Fatal(err)
+	}
+	if c := run(t, convert.Input{Text: stored}, convert.Nomad); len(c.Losses) != 1 {
+		t.Errorf("more than the logs are lost from the stored job: %v", c.Losses)
 	}
 }

@@ -18,8 +18,10 @@ type otherFile struct {
 
 var (
 	lineNumber = regexp.MustCompile(`\bline (\d+)`)
-	quotedWord = regexp.MustCompile(`["']([^"'\s]+)["']`)
-	placeLike  = regexp.MustCompile(`[\w.\[\]-]+`)
+	// parserPreamble is what the libraries put before a cause. Its line is the document's.
+	parserPreamble = regexp.MustCompile(`^(yaml: construct errors:\s+line \d+:|decoding failed due to the following error\(s\):)`)
+	quotedWord     = regexp.MustCompile(`["']([^"'\s]+)["']`)
+	placeLike      = regexp.MustCompile(`[\w.\[\]-]+`)
 )
 
 // located starts an error with FILE:LINE.
@@ -32,6 +34,7 @@ func (c *conversion) located(err error) error {
 	for _, repeated := range []string{"failed to parse ", "validating ", "failed to read "} {
 		message = strings.TrimPrefix(message, repeated+name+": ")
 	}
+	message = strings.TrimSpace(parserPreamble.ReplaceAllString(message, ""))
 	if all := lineNumber.FindAllStringSubmatch(message, 2); all != nil && !strings.HasPrefix(message, "failed to ") {
 		found := all[0]
 		if strings.HasPrefix(message, "yaml: while") {

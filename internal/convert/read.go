@@ -41,6 +41,9 @@ func plainText(raw []byte) ([]byte, error) {
 		return nil, fmt.Errorf("it is larger than the limit of %s. Split it", MaxSize)
 	}
 	text := bytes.ReplaceAll(core.WithoutBOM(raw), []byte("\r\n"), []byte("\n"))
+	if !bytes.Contains(text, []byte("\n")) {
+		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+	}
 	for i, line := range bytes.Split(text, []byte("\n")) {
 		if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
 			return nil, fmt.Errorf("line %d: it is not UTF-8, nor UTF-16 with a byte-order mark. Save it as UTF-8", i+1)
@@ -49,7 +52,12 @@ func plainText(raw []byte) ([]byte, error) {
 	return text, nil
 }
 
-var jobBlock = regexp.MustCompile(`(?m)^\s*job\s+("[^"\n]*"|[\w-]+)\s*\{`)
+var (
+	// jsonStart allows for comments, so that the error is about those.
+	jsonStart      = regexp.MustCompile(`^(//.*\s*)*[{\[]`)
+	jobBlock       = regexp.MustCompile(`(?m)^\s*job\s+("[^"\n]*"|[\w-]+)\s*\{`)
+	composeSection = regexp.MustCompile(`(?m)^services:`)
+)
 
 // read tells the kind of a file by its content, so that standard input needs no flag.
 func (c *conversion) read(ctx context.Context) (_ source, err error) {
@@ -59,7 +67,7 @@ func (c *conversion) read(ctx context.Context) (_ source, err error) {
 	switch trimmed := bytes.TrimSpace(c.Text); {
 	case len(trimmed) == 0:
 		return source{}, errors.New("it is empty")
-	case trimmed[0] == '{' || trimmed[0] == '[':
+	case jsonStart.Match(trimmed):
 		return c.readJSON(ctx)
 	case strings.HasSuffix(c.Name, ".hcl"), strings.HasSuffix(c.Name, ".nomad"), jobBlock.Match(c.Text) && !composeSection.Match(c.Text):
 		server, err := nomad.Connect(c.Nomad)
@@ -70,8 +78,6 @@ func (c *conversion) read(ctx context.Context) (_ source, err error) {
 	}
 	return c.readCompose(ctx)
 }
-
-var composeSection = regexp.MustCompile(`(?m)^services:`)
 
 func (c *conversion) readJSON(ctx context.Context) (source, error) {
 	var decoded any
@@ -88,10 +94,12 @@ func (c *conversion) readJSON(ctx context.Context) (source, error) {
 		return c.readJob(ctx, nil) // Only HCL needs a server.
 	}
 	workloads, err := marathon.ReadPortable(decoded)
-	if err == nil && len(workloads) == 0 {
-		err = errors.New("it holds no app")
+	if err != nil {
+		return source{}, fmt.Errorf("%w It has no services or TaskGroups, so it was read as Marathon's JSON", err)
+	} else if len(workloads) == 0 {
+		return source{}, errors.New("it holds no app")
 	}
-	return source{Marathon, workloads}, err
+	return source{Marathon, workloads}, nil
 }
 
 func (c *conversion) readJob(ctx context.Context, server *nomad.Jobs) (source, error) {
