@@ -157,11 +157,12 @@ func importPorts(p *core.Portable, s *Settings) {
 	service := Service{Name: labelFor(p.Name), Provider: nativeProvider}
 	s.ReservedPorts = map[string]int{}
 	for i, port := range p.NodePorts {
-		if port.Number != 0 && p.Image != "" && p.SoleNetwork() == core.HostNetwork {
-			s.ReservedPorts[port.Name] = port.Number
-		} else if port.Number == 0 {
+		switch {
+		case port.Number == 0:
 			s.DynamicPorts = append(s.DynamicPorts, port.Name)
-		} else {
+		case p.Image != "" && p.SoleNetwork() == core.HostNetwork:
+			s.ReservedPorts[port.Name] = port.Number
+		default:
 			continue
 		}
 		p.NodePorts[i].Placed = true

@@ -47,15 +47,14 @@ func untaken(value reflect.Value, at string) (keys []string) {
 		if !field.IsExported() || name == "-" || member.IsZero() {
 			continue
 		}
-		if extensions, ok := member.Interface().(types.Extensions); ok {
+		switch extensions, ok := member.Interface().(types.Extensions); {
+		case ok:
 			for _, key := range sortedKeys(extensions) {
 				keys = append(keys, string(core.Field(at).Child(key)))
 			}
-		} else if field.Anonymous {
+		case field.Anonymous:
 			keys = append(keys, untaken(member, at)...)
-		} else if name == "build" {
-			keys = append(keys, name) // Its parts would say no more.
-		} else {
+		default:
 			keys = append(keys, untaken(member, string(core.Field(at).Child(cmp.Or(name, field.Name))))...)
 		}
 	}

@@ -71,11 +71,11 @@ func (s *serviceReader) networks() {
 func (s *serviceReader) containerName() (aliases []string) {
 	name := take(&s.service.ContainerName)
 	if name != "" && s.target == Docker {
-		s.Workload.Name, s.Namespace, name = name, "", s.Key
+		s.Name, s.Namespace, name = name, "", s.Key
 	} else if name != "" {
 		s.Lose(core.FieldName, "container_name is left out, as a %s names its own containers.", s.dialect.Noun)
 	}
-	if name == "" || name == s.Workload.Name {
+	if name == "" || name == s.Name {
 		return nil
 	}
 	return []string{name}

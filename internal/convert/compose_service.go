@@ -27,7 +27,7 @@ type serviceReader struct {
 func (r *composeReader) service(service types.ServiceConfig) (core.Portable, error) {
 	s := &serviceReader{composeReader: r, service: service}
 	s.Key = take(&s.service.Name)
-	s.Workload.Name, s.Namespace = s.Key, r.project.Name
+	s.Name, s.Namespace = s.Key, r.project.Name
 	if err := s.env(); err != nil {
 		return core.Portable{}, err
 	}
