@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"terraform-provider-workload/core"
+	"terraform-provider-workload/internal/hcltext"
 )
 
 var taskPlaceholders = map[core.FactKind]string{
@@ -25,7 +26,7 @@ func Dialect() *core.Dialect {
 		Traits:        map[core.NodeTrait]string{core.NodeHostname: "${attr.unique.hostname}", core.NodeID: nodeID, core.NodeOS: "${attr.kernel.name}"},
 		NodeLabel:     core.Affix{Prefix: "${meta.", Suffix: "}"},
 		Placeholder:   regexp.MustCompile(`\$\{([\w.-]+)\}`),
-		CommandEscape: escapeTemplate, CommandUnescape: unescapeTemplate,
+		CommandEscape: hcltext.Escape, CommandUnescape: hcltext.Unescape,
 	}
 }
 

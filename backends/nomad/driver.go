@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"terraform-provider-workload/core"
+	"terraform-provider-workload/internal/hcltext"
 )
 
 // writeDriver writes the changed fields that are keys of the driver's config, and nothing else.
@@ -85,17 +86,12 @@ func (c driverConfig) readDriver(w *core.Workload, settings *Settings) {
 	}
 }
 
-// A shell string's ${...} belongs to the shell. Nomad would refuse or expand it, unless it is escaped.
-var (
-	escapeTemplate   = strings.NewReplacer("${", "$${", "%{", "%%{")
-	unescapeTemplate = strings.NewReplacer("$${", "${", "%%{", "%{")
-)
-
 // writeProcess gives Docker the "command" key only for a shell string, which is how readProcess tells one from a list.
 func (c driverConfig) writeProcess(w core.Workload) {
 	command, words := "", w.Command
 	if w.Shell != "" {
-		words = core.ShellCommand(escapeTemplate.Replace(w.Shell))
+		// A shell string's ${...} belongs to the shell. Nomad would refuse or expand it, unless it is escaped.
+		words = core.ShellCommand(hcltext.Escape.Replace(w.Shell))
 	}
 	if len(words) > 0 && (w.Shell != "" || !settingsOf(w).usesDocker()) {
 		command, words = words[0], words[1:]
@@ -112,7 +108,7 @@ func (c driverConfig) readProcess(w *core.Workload) {
 	}
 	w.Command = slices.Insert(w.Command, 0, c.text("command"))
 	if escaped, ok := core.ShellScript(w.Command); ok {
-		if script := unescapeTemplate.Replace(escaped); escapeTemplate.Replace(script) == escaped {
+		if script := hcltext.Unescape.Replace(escaped); hcltext.Escape.Replace(script) == escaped {
 			w.Command, w.Shell = nil, script
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"terraform-provider-workload/core"
+	"terraform-provider-workload/internal/hcltext"
 )
 
 // validation holds a workload to what Nomad would refuse, ignore or never run.
@@ -68,7 +69,7 @@ func (v *validation) bareCommand() {
 	if len(w.Arguments()) == 0 && !v.unknown.Has(core.FieldCommand, core.FieldShell) {
 		v.Add(fieldDriver, "The %s driver has no image to take a command from. Set command or shell.", driver)
 	}
-	if script, _ := core.ShellScript(w.Command); unescapeTemplate.Replace(script) != script {
+	if script, _ := core.ShellScript(w.Command); hcltext.Unescape.Replace(script) != script {
 		v.Add(core.FieldCommand, "Write this script as shell, which escapes what Nomad would expand.")
 	}
 }

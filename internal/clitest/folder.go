@@ -6,9 +6,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
+
+	"terraform-provider-workload/internal/hcltext"
 )
 
 // Folder is an initialised root module with its own state, CLI configuration and
@@ -74,6 +75,4 @@ func (f *Folder) ReadFile(name string) string {
 }
 
 // Quote returns the HCL string whose value is exactly text.
-func Quote(text string) string {
-	return strings.NewReplacer("${", "$${", "%{", "%%{").Replace(strconv.Quote(text))
-}
+func Quote(text string) string { return hcltext.Quote(text) }

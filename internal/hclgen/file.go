@@ -10,6 +10,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
 
+	"terraform-provider-workload/internal/hcltext"
 	"terraform-provider-workload/internal/provider"
 )
 
@@ -37,7 +38,7 @@ func (f *File) Bytes() []byte {
 	if writeComments(&out, f.comments); len(f.comments) > 0 {
 		out.WriteString("\n")
 	}
-	fmt.Fprintf(&out, "terraform {\nrequired_providers {\nworkload = { source = %s }\n}\n}\n", quote(provider.Address))
+	fmt.Fprintf(&out, "terraform {\nrequired_providers {\nworkload = { source = %s }\n}\n}\n", hcltext.Quote(provider.Address))
 	for _, variable := range f.variables {
 		variable.write(&out)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"terraform-provider-workload/core"
+	"terraform-provider-workload/internal/hcltext"
 )
 
 // longestList is the width from which a list gets a line for each element.
@@ -58,7 +59,7 @@ func (n *node) source(depth int) string {
 	case n.shape == dictionary:
 		return n.dictionarySource(depth)
 	case n.inList:
-		return n.spliced(quote(*n.text))
+		return n.spliced(hcltext.Quote(*n.text))
 	case n.field == "port.container" || n.field == "port.host" || n.field == core.FieldHealthPort:
 		return portSource(*n.text)
 	}
@@ -85,7 +86,7 @@ func (n *node) dictionarySource(depth int) string {
 		key := entry.name
 		// A bare "for" would open a for expression.
 		if !hclsyntax.ValidIdentifier(key) || key == "for" {
-			key = quote(key)
+			key = hcltext.Quote(key)
 		}
 		writeComments(out, entry.comments)
 		fmt.Fprintf(out, "%s = %s\n", key, entry.source(depth+1))

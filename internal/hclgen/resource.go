@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"terraform-provider-workload/core"
+	"terraform-provider-workload/internal/hcltext"
 	"terraform-provider-workload/internal/provider/body"
 )
 
@@ -135,6 +136,6 @@ func (r *Resource) write(out *bytes.Buffer) {
 	}
 	out.WriteString("}\n")
 	if r.importID != "" {
-		fmt.Fprintf(out, "\nimport {\nto = %s\nid = %s\n}\n", r.Address(), quote(r.importID))
+		fmt.Fprintf(out, "\nimport {\nto = %s\nid = %s\n}\n", r.Address(), hcltext.Quote(r.importID))
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
+
+	"terraform-provider-workload/internal/hcltext"
 )
 
 // Variable is a sensitive input variable, of type string.
@@ -26,7 +28,7 @@ func (f *File) Values() []byte {
 	var out bytes.Buffer
 	for _, variable := range f.variables {
 		if variable.Value != "" {
-			fmt.Fprintf(&out, "%s = %s\n", variable.Name, quote(variable.Value))
+			fmt.Fprintf(&out, "%s = %s\n", variable.Name, hcltext.Quote(variable.Value))
 		}
 	}
 	return hclwrite.Format(out.Bytes())
@@ -36,5 +38,5 @@ func (f *File) Values() []byte {
 func (v *Variable) Expression() Expression { return Expression("var." + v.Name) }
 
 func (v *Variable) write(out *bytes.Buffer) {
-	fmt.Fprintf(out, "\nvariable %q {\ndescription = %s\ntype = string\nsensitive = true\n}\n", v.Name, quote(v.Description))
+	fmt.Fprintf(out, "\nvariable %q {\ndescription = %s\ntype = string\nsensitive = true\n}\n", v.Name, hcltext.Quote(v.Description))
 }

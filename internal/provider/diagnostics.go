@@ -3,7 +3,6 @@ package provider
 import (
 	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -12,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
 	"terraform-provider-workload/core"
+	"terraform-provider-workload/internal/hcltext"
 )
 
 // diagnostics words the failures of one type of resource.
@@ -68,12 +68,7 @@ func (d diagnostics) existsDiag(id core.ID) diag.Diagnostic {
   }
 
 The other likely cause is create_before_destroy, on this resource or on one that depends on it: two objects cannot have one name. Updates need no such setting.`,
-		d.resourceType, label, quoteHCL(d.formatID(id))))
-}
-
-// quoteHCL keeps text from being read as a template.
-func quoteHCL(text string) string {
-	return strings.NewReplacer("${", "$${", "%{", "%%{").Replace(strconv.Quote(text))
+		d.resourceType, label, hcltext.Quote(d.formatID(id))))
 }
 
 // prose turns an error's text into sentences. An indented last line is a quotation, and stays as it is.

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"terraform-provider-workload/core"
+	"terraform-provider-workload/internal/hcltext"
 	"terraform-provider-workload/internal/provider/body"
 )
 
@@ -76,7 +77,7 @@ func (r *workloadResource) arrive(ctx context.Context, move core.Move, w core.Wo
 		resp.Diagnostics.AddError(r.subject(w.ID())+" already exists", fmt.Sprintf(`This move did not start it, so it was left as it is, and so was the %s.
 
 To go on, remove it or choose another name, and apply again. To manage it here instead, first cancel the move: reverse the moved block and apply. Then import it as a %s with the ID %s.`,
-			move.Source.Subject, r.typeName, quoteHCL(r.formatID(w.ID()))))
+			move.Source.Subject, r.typeName, hcltext.Quote(r.formatID(w.ID()))))
 	} else if err != nil {
 		resp.Diagnostics.Append(r.failureDiag("finish the move to", w.ID(), err))
 	}
