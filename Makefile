@@ -13,7 +13,7 @@ SCRIPTS  = .ci/run $(wildcard lab/*.sh scripts/*.sh)
 # The linter caches findings with their paths, so a shared cache would report those of another checkout.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 
-.PHONY: help demo test build install mirror lint fmt docs
+.PHONY: help demo test bench build install mirror lint fmt docs
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-8s %s\n", $$1, $$2 }' Makefile
@@ -23,6 +23,9 @@ demo: ## Deploy one workload to each orchestrator at hand, then clean up
 
 test: ## Run every test, against real orchestrators where the lab can run
 	@scripts/test.sh
+
+bench: ## Time plans and applies against kreuzwerker/docker and the bare APIs; ROWS="plan stack" picks some
+	@scripts/bench.sh $(ROWS)
 
 build: ## Build the provider and the workload command into bin/
 	$(BUILD) -o bin/$(BINARY) .

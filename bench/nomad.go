@@ -1,0 +1,39 @@
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"time"
+)
+
+func (b *bench) nomadJob() {
+	own := b.folder(ours, "nomad_job", 1)
+	own.write("bare.nomad", fmt.Sprintf(configText("bare_job"), b.image))
+	took := interleave(min(b.runs, 3), func() timing {
+		defer own.destroy()
+		return own.apply()
+	}, func() timing {
+		defer finish(own.command("nomad", "job", "stop", "-purge", "-detach", "bare"))
+		return finish(own.command("nomad", "job", "run", "bare.nomad"))
+	})
+	more := took[0].wall - took[1].wall
+	b.add("Nomad job, apply until healthy", took[0].String(), "`nomad job run`: "+took[1].String(),
+		fmt.Sprintf("%+.2f s", more.Seconds()), "at most +0.5 s", verdict(more <= 500*time.Millisecond))
+}
+
+func (b *bench) planNomad() {
+	address := fromLab("LAB_NOMAD_ADDR")
+	b.planLikeContainers("200 jobspecs", b.folder(ours, "nomad_jobspecs", fleet).applied(), address, "NOMAD_ADDR")
+
+	jobs := b.folder(ours, "nomad_jobs", fleet).applied()
+	// The apply does not wait, which lets the jobs start side by side.
+	nomad, deadline := apiAt(address), time.Now().Add(5*time.Minute)
+	for i := range fleet {
+		for nomad.call(http.MethodGet, fmt.Sprintf("/v1/job/%s-%d", jobs.name(), i), nil)["Stable"] != true {
+			if time.Sleep(200 * time.Millisecond); time.Now().After(deadline) {
+				check(fmt.Errorf("the job %s-%d did not become healthy", jobs.name(), i))
+			}
+		}
+	}
+	b.planLikeContainers("200 Nomad jobs", jobs.applied(), address, "NOMAD_ADDR")
+}
