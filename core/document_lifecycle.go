@@ -16,6 +16,8 @@ const documentMinHealthyTime = time.Second
 type DocumentLifecycle struct {
 	Format  *DocumentFormat
 	Backend DocumentBackend
+	// Ahead serves Refresh, and may be nil.
+	Ahead *ReadAhead[*StoredDocument]
 }
 
 // DocumentOutcome is what belongs in state after an operation, whether or not it succeeded.
@@ -82,7 +84,8 @@ func (l DocumentLifecycle) settle(ctx context.Context, written Document, before 
 // Refresh returns the document with the live fields, or ErrNotFound. A completed job that is gone stays as it was.
 func (l DocumentLifecycle) Refresh(ctx context.Context, last Document, record DocumentRecord) (DocumentOutcome, error) {
 	id := l.Format.Naming.ParseID(last.ID)
-	stored, err := l.in(record.Region).read(ctx, id)
+	l = l.in(record.Region)
+	stored, err := l.Ahead.read(ctx, l.Format.Naming.Noun, l.Backend, l.read, id)
 	switch {
 	case errors.Is(err, ErrNotFound) && record.Completed:
 		err = nil
@@ -106,7 +109,8 @@ func (l DocumentLifecycle) Delete(ctx context.Context, last Document, record Doc
 }
 
 func (l DocumentLifecycle) in(region string) DocumentLifecycle {
-	return DocumentLifecycle{l.Format, l.Backend.In(region)}
+	l.Backend = l.Backend.In(region)
+	return l
 }
 
 func (l DocumentLifecycle) read(ctx context.Context, id ID) (*StoredDocument, error) {

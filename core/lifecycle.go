@@ -28,6 +28,8 @@ var ErrInterrupted = errors.New("interrupted")
 type Lifecycle struct {
 	Abilities *Abilities
 	Backend   Backend
+	// Ahead serves Refresh, and may be nil.
+	Ahead *ReadAhead[*Observed]
 }
 
 func (l Lifecycle) scopedTo(written Workload) Lifecycle {
@@ -119,7 +121,10 @@ var ErrForgotten = errors.New("the job has completed and is gone")
 
 // Refresh returns the workload with its drift, or ErrNotFound, or ErrForgotten.
 func (l Lifecycle) Refresh(ctx context.Context, written Workload, record Record) (Workload, Outcome, error) {
-	live, foreign, err := l.scopedTo(written).readAs(ctx, written, record)
+	l = l.scopedTo(written)
+	live, foreign, err := l.readAsWith(ctx, written, record, func(ctx context.Context, id ID) (*Observed, error) {
+		return l.Ahead.read(ctx, l.Abilities.Noun, l.Backend, l.read, l.Abilities.CanonicalID(id))
+	})
 	if record.Foreign = foreign; errors.Is(err, ErrNotFound) && record.Completed && !written.recurs() {
 		err = ErrForgotten
 	}

@@ -42,14 +42,18 @@ type ImageMatcher interface {
 }
 
 // readAs reads the workload that state calls last, and returns what still holds of the record's Foreign.
-func (l Lifecycle) readAs(ctx context.Context, last Workload, record Record) (live *Observed, foreign Foreign, err error) {
+func (l Lifecycle) readAs(ctx context.Context, last Workload, record Record) (*Observed, Foreign, error) {
+	return l.readAsWith(ctx, last, record, l.read)
+}
+
+func (l Lifecycle) readAsWith(ctx context.Context, last Workload, record Record, read ReadFunc[*Observed]) (live *Observed, foreign Foreign, err error) {
 	foreign = record.Foreign
 	if reader, reads := l.Backend.(ForeignReader); reads && foreign.Revision != "" {
 		ctx, cancel := context.WithTimeout(ctx, readTimeout)
 		defer cancel()
 		live, err = reader.ReadForeign(ctx, l.Abilities.CanonicalID(last.ID()), foreign.Revision, l.Abilities.Canonical(last))
 	} else {
-		live, err = l.read(ctx, last.ID())
+		live, err = read(ctx, last.ID())
 	}
 	if err != nil {
 		return nil, foreign, err

@@ -35,7 +35,11 @@ func (a *Apps) find(ctx context.Context, id core.ID) (heldApp, error) {
 
 // Read implements core.Backend.
 func (a *Apps) Read(ctx context.Context, id core.ID) (*core.Observed, error) {
-	held, err := a.find(ctx, id)
+	return readApp(ctx, id, a.find)
+}
+
+func readApp(ctx context.Context, id core.ID, find core.ReadFunc[heldApp]) (*core.Observed, error) {
+	held, err := find(ctx, id)
 	if err != nil {
 		return nil, err
 	}

@@ -85,7 +85,11 @@ func sendable(tree document) (document, error) {
 
 // Read implements core.DocumentBackend.
 func (d Definitions) Read(ctx context.Context, id core.ID) (*core.StoredDocument, error) {
-	held, err := d.Apps.find(ctx, id)
+	return d.read(ctx, id, d.Apps.find)
+}
+
+func (d Definitions) read(ctx context.Context, id core.ID, find core.ReadFunc[heldApp]) (*core.StoredDocument, error) {
+	held, err := find(ctx, id)
 	if errors.Is(err, core.ErrNotFound) {
 		var status podStatus
 		status, err = d.Apps.findPod(ctx, id)

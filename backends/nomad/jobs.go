@@ -44,6 +44,10 @@ func (j *Jobs) For(written core.Workload) core.Backend {
 
 // Read implements core.Backend.
 func (j *Jobs) Read(ctx context.Context, id core.ID) (*core.Observed, error) {
+	return j.read(ctx, id, j.listeners)
+}
+
+func (j *Jobs) read(ctx context.Context, id core.ID, listeners core.ReadFunc[[]core.Listener]) (*core.Observed, error) {
 	job, err := j.find(ctx, id)
 	if err != nil {
 		return nil, err
@@ -59,7 +63,7 @@ func (j *Jobs) Read(ctx context.Context, id core.ID) (*core.Observed, error) {
 	// A job that has run is not stopped, whatever has been done to it since.
 	observed.Stopped = observed.Stopped && !observed.Completed
 	if err == nil && len(core.PublishedPorts(observed.Workload.Ports)) > 0 {
-		observed.Listeners, err = j.listeners(ctx, id)
+		observed.Listeners, err = listeners(ctx, id)
 	}
 	return observed, err
 }
@@ -78,7 +82,7 @@ func (j *Jobs) listeners(ctx context.Context, id core.ID) ([]core.Listener, erro
 		reads.Go(func() error {
 			allocation, _, err := j.client.Allocations().Info(stub.ID, query(ctx, id.Namespace))
 			if err == nil {
-				found[i] = listenersOf(allocation)
+				found[i] = listenersOf(allocation.AllocatedResources)
 			}
 			return j.classify(err)
 		})

@@ -168,8 +168,8 @@ func readNetwork(group *api.TaskGroup, w *core.Workload, settings *Settings) {
 	}
 }
 
-func listenersOf(allocation *api.Allocation) (listeners []core.Listener) {
-	for _, port := range core.ValueOf(allocation.AllocatedResources).Shared.Ports {
+func listenersOf(allocated *api.AllocatedResources) (listeners []core.Listener) {
+	for _, port := range core.ValueOf(allocated).Shared.Ports {
 		listeners = append(listeners, core.Listener{Container: cmp.Or(max(port.To, 0), port.Value), Host: port.HostIP, Port: port.Value})
 	}
 	return listeners

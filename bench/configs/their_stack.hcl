@@ -23,9 +23,13 @@ resource "docker_service" "web" {
       }
     }
     networks_advanced {
-      name = docker_network.mesh.id
+      id = docker_network.mesh.id
     }
   }
   # Without it, apply does not wait until the tasks run.
   converge_config {}
+  # Swarm adds a digest to the image, which would be a change in every plan.
+  lifecycle {
+    ignore_changes = [task_spec]
+  }
 }

@@ -79,7 +79,7 @@ func (r *documentResource) lifecycle() (core.DocumentLifecycle, error) {
 		return core.DocumentLifecycle{}, errNotConfigured
 	}
 	backend, err := r.backend(connections)
-	return core.DocumentLifecycle{Format: r.format(), Backend: backend}, err
+	return core.DocumentLifecycle{Format: r.format(), Backend: backend, Ahead: &connections.documentsAhead}, err
 }
 
 func (r *documentResource) idOf(d core.Document) core.ID { return r.format().Naming.ParseID(d.ID) }

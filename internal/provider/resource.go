@@ -58,7 +58,7 @@ func (r *workloadResource) lifecycle() (core.Lifecycle, error) {
 		return core.Lifecycle{}, errNotConfigured
 	}
 	backend, err := r.backend(connections)
-	return core.Lifecycle{Abilities: r.abilities(), Backend: backend}, err
+	return core.Lifecycle{Abilities: r.abilities(), Backend: backend, Ahead: &connections.workloadsAhead}, err
 }
 
 func (r *workloadResource) outputs(w core.Workload, outputs core.Outputs) body.Outputs {

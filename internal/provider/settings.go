@@ -14,6 +14,7 @@ import (
 	"terraform-provider-workload/backends/docker"
 	"terraform-provider-workload/backends/marathon"
 	"terraform-provider-workload/backends/nomad"
+	"terraform-provider-workload/core"
 )
 
 func textSetting(description string) schema.Attribute {
@@ -40,6 +41,10 @@ type connections struct {
 	docker   func() (*docker.Engine, error)
 	nomad    func() (*nomad.Jobs, error)
 	marathon func() (*marathon.Apps, error)
+
+	// Terraform configures the provider anew for each plan, so what is read ahead serves no other.
+	workloadsAhead core.ReadAhead[*core.Observed]
+	documentsAhead core.ReadAhead[*core.StoredDocument]
 }
 
 func readSettings(ctx context.Context, config tfsdk.Config, diags *diag.Diagnostics) *connections {

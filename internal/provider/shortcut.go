@@ -28,11 +28,11 @@ type frameworkServer interface {
 // a test holds the two to the same answers.
 type shortcut struct {
 	frameworkServer
-	resources map[string]*workloadResource
+	*workloadProvider
 }
 
 func newShortcut(p *workloadProvider) shortcut {
-	return shortcut{providerserver.NewProtocol6(p)().(frameworkServer), p.resources}
+	return shortcut{providerserver.NewProtocol6(p)().(frameworkServer), p}
 }
 
 func (s shortcut) ValidateResourceConfig(ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error) {
@@ -97,4 +97,13 @@ func (s shortcut) plansNothing(req *tfprotov6.PlanResourceChangeRequest) bool {
 	}
 	state, err := req.PriorState.Unmarshal(r.body().Type())
 	return err == nil && !r.body().Decode(state).Workload.ReadsLocalFiles()
+}
+
+// ApplyResourceChange is the one way to a write.
+func (s shortcut) ApplyResourceChange(ctx context.Context, req *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error) {
+	if connections := s.connections.Load(); connections != nil {
+		connections.workloadsAhead.Stop()
+		connections.documentsAhead.Stop()
+	}
+	return s.frameworkServer.ApplyResourceChange(ctx, req)
 }
