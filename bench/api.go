@@ -30,7 +30,10 @@ type api struct {
 	transport http.RoundTripper
 }
 
-func apiAt(base string) api { return api{base, &http.Transport{MaxIdleConnsPerHost: 100}} }
+// overTCP is shared, as a Nomad agent takes only 100 connections from one address.
+var overTCP = &http.Transport{MaxIdleConnsPerHost: 40}
+
+func apiAt(base string) api { return api{base, overTCP} }
 
 func (b *bench) docker() api {
 	return api{"http://docker", &http.Transport{MaxIdleConnsPerHost: 100, DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {

@@ -94,7 +94,9 @@ func (b *bench) folder(p provider, config string, size int) folder {
 	return f
 }
 
-func configText(name string) string { return string(must(configs.ReadFile("configs/" + name + ".hcl"))) }
+func configText(name string) string {
+	return string(must(configs.ReadFile("configs/" + name + ".hcl")))
+}
 
 func (f folder) name() string { return filepath.Base(f.dir) }
 

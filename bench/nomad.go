@@ -26,14 +26,6 @@ func (b *bench) planNomad() {
 	b.planLikeContainers("200 jobspecs", b.folder(ours, "nomad_jobspecs", fleet).applied(), address, "NOMAD_ADDR")
 
 	jobs := b.folder(ours, "nomad_jobs", fleet).applied()
-	// The apply does not wait, which lets the jobs start side by side.
-	nomad, deadline := apiAt(address), time.Now().Add(5*time.Minute)
-	for i := range fleet {
-		for nomad.call(http.MethodGet, fmt.Sprintf("/v1/job/%s-%d", jobs.name(), i), nil)["Stable"] != true {
-			if time.Sleep(200 * time.Millisecond); time.Now().After(deadline) {
-				check(fmt.Errorf("the job %s-%d did not become healthy", jobs.name(), i))
-			}
-		}
-	}
-	b.planLikeContainers("200 Nomad jobs", jobs.applied(), address, "NOMAD_ADDR")
+	jobs.await(func(name string) bool { return apiAt(address).call(http.MethodGet, "/v1/job/"+name, nil)["Stable"] == true })
+	b.planLikeContainers("200 Nomad jobs", jobs, address, "NOMAD_ADDR")
 }

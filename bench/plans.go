@@ -2,6 +2,8 @@ package main
 
 import (
 	"fmt"
+	"log"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
@@ -28,6 +30,19 @@ func (b *bench) planLikeContainers(what string, f folder, address, variable stri
 	took := interleave(min(b.runs, 3), f.plan, containers.plan)
 	b.within("No-change plan, "+what, took[0], "200 containers", took[1], 1.25)
 	b.planFromAfar(what, f, apiAt(address), variable, "http")
+}
+
+// await follows an apply that did not wait, which lets a fleet start side by side. It leaves the endpoints in the state.
+func (f folder) await(isRunning func(name string) bool) {
+	deadline := time.Now().Add(5 * time.Minute)
+	for i := range fleet {
+		for name := fmt.Sprintf("%s-%d", f.name(), i); !isRunning(name); time.Sleep(200 * time.Millisecond) {
+			if time.Now().After(deadline) {
+				log.Fatalf("%s did not start", name)
+			}
+		}
+	}
+	f.apply()
 }
 
 // marathon is a simulator that lives as long as one benchmark.
@@ -57,7 +72,11 @@ func (b *bench) on(m marathon, config string, size int) folder {
 func (b *bench) planMarathon() {
 	for _, kind := range []struct{ what, config string }{{"200 Marathon apps", "marathon_apps"}, {"200 apps in Marathon's JSON", "marathon_json"}} {
 		m := startMarathon()
-		b.planLikeContainers(kind.what, b.on(m, kind.config, fleet).applied(), m.URL, "MARATHON_URL")
+		f := b.on(m, kind.config, fleet).applied()
+		f.await(func(name string) bool {
+			return apiAt(m.URL).call(http.MethodGet, "/v2/apps/"+name, nil)["app"].(object)["tasksRunning"] == 1.0
+		})
+		b.planLikeContainers(kind.what, f, m.URL, "MARATHON_URL")
 		m.stop()
 	}
 }

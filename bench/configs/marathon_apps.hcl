@@ -10,7 +10,7 @@ resource "workload_marathon_app" "web" {
     container = 80
   }
   resources {
-    cpus   = 0.1
+    cpus   = 0.0625
     memory = "64MiB"
   }
 }

@@ -10,7 +10,6 @@ resource "workload_nomad_job" "web" {
     container = 80
   }
   resources {
-    cpus   = 0.1
     memory = "64MiB"
   }
 }

@@ -3,6 +3,7 @@ package provider
 import (
 	"context"
 
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -21,20 +22,24 @@ func (r *workloadResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	if req.Plan.Raw.IsNull() {
 		return
 	}
-	config := r.configured(req.Config.Raw, &resp.Diagnostics)
+	resp.Plan.Raw, resp.RequiresReplace = r.plan(ctx, req.Config.Raw, req.State.Raw, req.Private, &resp.Diagnostics)
+}
+
+func (r *workloadResource) plan(ctx context.Context, configured, state tftypes.Value, private privateState, diags *diag.Diagnostics) (planned tftypes.Value, replace path.Paths) {
+	config := r.configured(configured, diags)
 	outputs := r.body().UnknownOutputs()
-	switch record := readRecord(ctx, req.Private, &resp.Diagnostics); {
-	case req.State.Raw.IsNull():
+	switch record := readRecord(ctx, private, diags); {
+	case state.IsNull():
 	case record.Move.IsPending():
-		r.planArrival(record.Move, config, &resp.Diagnostics)
+		r.planArrival(record.Move, config, diags)
 	default:
-		prior := r.body().Decode(req.State.Raw).Workload
+		prior := r.body().Decode(state).Workload
 		changes := r.abilities().Plan(prior, record, config.Workload, config.Unknown)
-		if pending := readTakeover(ctx, req.Private, &resp.Diagnostics); pending != nil {
-			prior, changes = r.planTakeover(ctx, *pending, prior, record, config, &resp.Diagnostics)
+		if pending := readTakeover(ctx, private, diags); pending != nil {
+			prior, changes = r.planTakeover(ctx, *pending, prior, record, config, diags)
 		}
-		r.report(r.abilities().Refusals(prior, config.Workload, config.Unknown, changes), &resp.Diagnostics)
-		before := r.body().OutputsOf(req.State.Raw)
+		r.report(r.abilities().Refusals(prior, config.Workload, config.Unknown, changes), diags)
+		before := r.body().OutputsOf(state)
 		// Instances that were not all up at the refresh may be once a write has been waited for.
 		catchesUp := changes.Effect() > core.StateOnly && (!prior.Wait.Or(true) || before.LackEndpoints())
 		if !changes.MoveEndpoints() && !catchesUp {
@@ -42,15 +47,15 @@ func (r *workloadResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 		} else if changes.Effect() < core.Restart {
 			outputs[body.Revision], outputs[body.ServicePorts] = before[body.Revision], before[body.ServicePorts]
 		}
-		r.planTidying(record.Move, outputs, &resp.Diagnostics)
+		r.planTidying(record.Move, outputs, diags)
 		for _, change := range changes {
 			if change.Effect == core.Replace {
-				resp.RequiresReplace.Append(path.Root(string(change.Field.Block())))
+				replace.Append(path.Root(string(change.Field.Block())))
 			}
 		}
 	}
 	if !config.Unknown.Has(core.FieldName, core.FieldNamespace) {
 		outputs[body.ID] = tftypes.NewValue(tftypes.String, r.abilities().FormatID(config.Workload.ID()))
 	}
-	resp.Plan.Raw = r.body().Plan(req.Config.Raw, req.State.Raw, config.Workload, outputs)
+	return r.body().Plan(configured, state, config.Workload, outputs), replace
 }

@@ -47,16 +47,3 @@ func writeRecord[R any](ctx context.Context, private privateState, record R, dia
 	}
 	diags.Append(private.SetKey(ctx, recordKey, text)...)
 }
-
-// onlyRecord reads private state as it is on the wire, unless it holds something of the framework's own.
-func onlyRecord(private []byte) (core.Record, bool) {
-	if len(private) == 0 {
-		return core.Record{}, true
-	}
-	var keys map[string][]byte
-	if json.Unmarshal(private, &keys) != nil || len(keys) != 1 || keys[recordKey] == nil {
-		return core.Record{}, false
-	}
-	record, err := decodeRecord[core.Record](keys[recordKey])
-	return record, err == nil
-}

@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"context"
 
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"terraform-provider-workload/internal/provider/body"
 )
@@ -22,9 +24,9 @@ type frameworkServer interface {
 	tfprotov6.ActionServer
 }
 
-// shortcut answers the calls that a no-change plan makes for each resource, when
+// shortcut answers the calls that a plan makes for each resource, when
 // there is nothing to report. The framework walks every value several times a
-// call, which is most of such a plan's time. All else goes to the framework, and
+// call, which is most of a plan's time. All else goes to the framework, and
 // a test holds the two to the same answers.
 type shortcut struct {
 	frameworkServer
@@ -50,8 +52,8 @@ func (s shortcut) ValidateResourceConfig(ctx context.Context, req *tfprotov6.Val
 func (s shortcut) UpgradeResourceState(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
 	if r := s.resources[req.TypeName]; r != nil && req.RawState != nil && req.Version == body.SchemaVersion {
 		if state, err := req.RawState.Unmarshal(r.body().Type()); err == nil && r.body().HasEveryBlock(state) {
-			if upgraded, err := tfprotov6.NewDynamicValue(r.body().Type(), state); err == nil {
-				return &tfprotov6.UpgradeResourceStateResponse{UpgradedState: &upgraded}, nil
+			if upgraded := onWire(state); upgraded != nil {
+				return &tfprotov6.UpgradeResourceStateResponse{UpgradedState: upgraded}, nil
 			}
 		}
 	}
@@ -63,7 +65,7 @@ type refreshedKey struct{}
 
 func (s shortcut) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
 	r := s.resources[req.TypeName]
-	record, plain := onlyRecord(req.Private)
+	private, record, plain := onlyRecord(req.Private)
 	if r == nil || req.CurrentState == nil || !plain {
 		return s.frameworkServer.ReadResource(ctx, req)
 	}
@@ -72,31 +74,65 @@ func (s shortcut) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceR
 		return s.frameworkServer.ReadResource(ctx, req)
 	}
 	result := r.refresh(ctx, state, record)
-	identity, err := tfprotov6.NewDynamicValue(identityType, r.identity(result.id))
-	if err != nil || result.err != nil || result.changed {
+	resp := &tfprotov6.ReadResourceResponse{NewState: req.CurrentState, Private: req.Private, NewIdentity: &tfprotov6.ResourceIdentityData{IdentityData: onWire(r.identity(result.id))}}
+	if result.err == nil && result.changed {
+		writeRecord(ctx, private, result.record, new(diag.Diagnostics))
+		resp.NewState, resp.Private = onWire(result.state), private.encode()
+	}
+	if result.err != nil || resp.NewState == nil || resp.NewIdentity.IdentityData == nil {
 		return s.frameworkServer.ReadResource(context.WithValue(ctx, refreshedKey{}, result), req)
 	}
-	return &tfprotov6.ReadResourceResponse{NewState: req.CurrentState, Private: req.Private, NewIdentity: &tfprotov6.ResourceIdentityData{IdentityData: &identity}}, nil
+	return resp, nil
 }
 
 func (s shortcut) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
-	if !s.plansNothing(req) {
+	planned := s.planQuietly(ctx, req)
+	if planned == nil {
 		return s.frameworkServer.PlanResourceChange(ctx, req)
 	}
-	return &tfprotov6.PlanResourceChangeResponse{PlannedState: req.PriorState, PlannedPrivate: req.PriorPrivate, PlannedIdentity: req.PriorIdentity}, nil
+	identity := req.PriorIdentity
+	if identity == nil {
+		identity = &tfprotov6.ResourceIdentityData{IdentityData: onWire(tftypes.NewValue(identityType, nil))}
+	}
+	return &tfprotov6.PlanResourceChangeResponse{PlannedState: planned, PlannedPrivate: req.PriorPrivate, PlannedIdentity: identity}, nil
 }
 
-func (s shortcut) plansNothing(req *tfprotov6.PlanResourceChangeRequest) bool {
+// planQuietly returns nil for a destroy, a replacement, a move, and any plan that has something to report.
+func (s shortcut) planQuietly(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) *tfprotov6.DynamicValue {
 	r := s.resources[req.TypeName]
-	if r == nil || req.PriorState == nil || req.ProposedNewState == nil || len(req.PriorState.MsgPack) == 0 ||
-		!bytes.Equal(req.PriorState.MsgPack, req.ProposedNewState.MsgPack) {
-		return false
+	private, record, plain := onlyRecord(req.PriorPrivate)
+	if r == nil || req.Config == nil || req.PriorState == nil || req.ProposedNewState == nil || !plain || record.Move != nil {
+		return nil
 	}
-	if record, plain := onlyRecord(req.PriorPrivate); !plain || record.Unsettled || record.Move != nil {
-		return false
+	if destroys, err := req.ProposedNewState.IsNull(); destroys || err != nil {
+		return nil
 	}
 	state, err := req.PriorState.Unmarshal(r.body().Type())
-	return err == nil && !r.body().Decode(state).Workload.ReadsLocalFiles()
+	if err != nil {
+		return nil
+	}
+	unedited := len(req.PriorState.MsgPack) > 0 && bytes.Equal(req.PriorState.MsgPack, req.ProposedNewState.MsgPack)
+	if unedited && !record.Unsettled && !r.body().Decode(state).Workload.ReadsLocalFiles() {
+		return req.PriorState
+	}
+	config, err := req.Config.Unmarshal(r.body().Type())
+	if err != nil {
+		return nil
+	}
+	var diags diag.Diagnostics
+	if planned, replace := r.plan(ctx, config, state, private, &diags); len(diags) == 0 && len(replace) == 0 {
+		return onWire(planned)
+	}
+	return nil
+}
+
+// onWire returns nil for a value that does not encode, which the framework then reports.
+func onWire(value tftypes.Value) *tfprotov6.DynamicValue {
+	wire, err := tfprotov6.NewDynamicValue(value.Type(), value)
+	if err != nil {
+		return nil
+	}
+	return &wire
 }
 
 // ApplyResourceChange is the one way to a write.
