@@ -168,6 +168,8 @@ type DocumentWrite struct {
 	Previous *StoredDocument
 	// Restart asks for new instances even if no field needs them.
 	Restart bool
+	// RestartsAnyway is set when the plan has announced new instances, so that a note may change at no cost.
+	RestartsAnyway bool
 }
 
 // Validate returns what can be known to be wrong with a document without parsing it.

@@ -64,7 +64,7 @@ func (u documentUpdate) run(ctx context.Context) (DocumentOutcome, error) {
 			return nil, err
 		}
 		previous.LastWrite = u.record.LastWrite
-		return u.Backend.Write(ctx, DocumentWrite{r.ParsedDocument, previous, r.Job || changes.Has(FieldTriggers, FieldRevision)})
+		return u.Backend.Write(ctx, DocumentWrite{r.ParsedDocument, previous, r.Job || changes.Has(FieldTriggers, FieldRevision), changes.Effect() >= Restart})
 	})
 	switch {
 	case deployment != nil:

@@ -10,7 +10,7 @@ import (
 // Import finds a workload by NAME, NAME@NAMESPACE or the backend's own form of
 // reference, and returns the shortest configuration that describes it.
 func (l Lifecycle) Import(ctx context.Context, reference string) (Workload, Outputs, error) {
-	reference, secretEnv := cutSecretEnv(reference)
+	reference, secretEnv := cutNames(reference, secretEnvSuffix)
 	imported, err := l.importWorkload(ctx, reference)
 	if err == nil {
 		imported.Workload, err = l.Abilities.Conceal(imported, secretEnv...)

@@ -11,19 +11,23 @@ const secretEnvSuffix = "?secret_env="
 
 // WithSecretEnv returns the import ID that puts these variables into secret_env.
 func WithSecretEnv(reference string, names []string) string {
+	return withNames(reference, secretEnvSuffix, names)
+}
+
+func withNames(reference, suffix string, names []string) string {
 	if len(names) == 0 {
 		return reference
 	}
-	return reference + secretEnvSuffix + strings.Join(names, ",")
+	return reference + suffix + strings.Join(names, ",")
 }
 
-// cutSecretEnv leaves alone a name that holds the suffix, as long as "@" and the namespace follow.
-func cutSecretEnv(id string) (reference string, names []string) {
-	at := strings.LastIndex(id, secretEnvSuffix)
+// cutNames leaves alone a name that holds the suffix, as long as "@" and the namespace follow.
+func cutNames(id, suffix string) (reference string, names []string) {
+	at := strings.LastIndex(id, suffix)
 	if at < 0 || strings.Contains(id[at:], "@") {
 		return id, nil
 	}
-	return id[:at], strings.Split(id[at+len(secretEnvSuffix):], ",")
+	return id[:at], strings.Split(id[at+len(suffix):], ",")
 }
 
 // Conceal returns the imported workload with these variables moved from env to secret_env.
@@ -36,14 +40,10 @@ func (a *Abilities) Conceal(imported Imported, names ...string) (Workload, error
 		return w, fmt.Errorf("it has secret variables already, which a new secret_env would take the place of. Leave %q out of the ID", secretEnvSuffix)
 	}
 	for _, name := range names {
-		value, set := w.Env[name]
-		switch {
-		case !set || strings.ContainsAny(name, ",@"):
-			return w, fmt.Errorf("it has no variable %q of its own that could be secret. Take that name out of the ID", name)
-		case a.EnvEscape.Open != "" && strings.Contains(value, a.EnvEscape.Open):
-			return w, fmt.Errorf("the value of %s holds %q, which is not expanded in secret_env. Take that name out of the ID", name, a.EnvEscape.Open)
+		if err := a.checkSecretable(w, name); err != nil {
+			return w, err
 		}
-		w.SecretEnv = merged(w.SecretEnv, map[string]string{name: value})
+		w.SecretEnv = merged(w.SecretEnv, map[string]string{name: w.Env[name]})
 	}
 	if w.Env = withoutKeys(w.Env, w.SecretEnv); len(w.Env) == 0 {
 		w.Env = nil

@@ -62,6 +62,8 @@ type Record struct {
 	TriedSecretFiles bool `json:"tried_secret_files,omitempty"`
 	// WriteOnlyEnv names the variables of secret_env_wo.
 	WriteOnlyEnv []string `json:"write_only_env,omitempty"`
+	// HiddenEnv names the variables that an import was told to hide.
+	HiddenEnv []string `json:"hidden_env,omitempty"`
 	// SecretMark is the mark of the last write that sent secrets which cannot be compared.
 	SecretMark string `json:"secret_mark,omitempty"`
 	// LastWrite is the receipt of the last write, where deployments are [Locking].

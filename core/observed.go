@@ -69,6 +69,7 @@ func (o *Observed) complete(w Workload) Workload {
 // recall reads the live object in the light of what state says of it.
 func (a *Abilities) recall(o *Observed, last Workload, record Record) {
 	o.last, o.record = last, record
+	o.hideRecorded(record)
 	if len(o.MaybeInherited) == 0 {
 		return
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -151,11 +152,12 @@ func secretsOf(workloads ...Workload) (all secrets) {
 	return all
 }
 
-// spellings adds the forms that a text has between quotes, which is how servers and programs tend to repeat it.
+// spellings adds the forms that a text has between quotes, also inside a URL, which is how errors and logs tend to repeat it.
 func spellings(text string) []string {
-	inJSON, _ := json.Marshal(text) // Strings always encode.
-	inGo := strconv.Quote(text)
-	return slices.Compact([]string{text, inGo[1 : len(inGo)-1], string(inJSON[1 : len(inJSON)-1])})
+	unquoted := func(quoted string) string { return quoted[1 : len(quoted)-1] }
+	encoded, _ := json.Marshal(text) // Strings always encode.
+	inJSON := unquoted(string(encoded))
+	return slices.Compact([]string{text, unquoted(strconv.Quote(text)), inJSON, url.QueryEscape(inJSON)})
 }
 
 func (s secrets) redact(text string) string {
@@ -173,6 +175,9 @@ type redactedError struct {
 
 func (e redactedError) Error() string { return e.text }
 func (e redactedError) Unwrap() error { return e.cause }
+
+// Redact keeps texts out of an error that are secret for a reason that no schema tells.
+func Redact(err error, texts ...string) error { return secretTexts(texts).redactError(err) }
 
 // redactError keeps secrets out of an error's text, and keeps its kind.
 func (s secrets) redactError(err error) error {

@@ -82,7 +82,7 @@ func (l Lifecycle) update(ctx context.Context, prior Workload, record Record, wr
 	if written.SecretEnvVersion != "" {
 		next.WriteOnlyEnv = slices.Sorted(maps.Keys(l.Abilities.unseenSecrets(live, written)))
 	}
-	w.SecretMark = live.newSecretMark(written, w, changes)
+	next.HiddenEnv, w.SecretMark = record.stillHidden(w), live.newSecretMark(written, w, changes)
 	if next.SecretMark = w.SecretMark; !record.Unsettled {
 		next.SecretMark = cmp.Or(w.SecretMark, record.SecretMark)
 	}
@@ -154,7 +154,7 @@ func (a *Abilities) changesToWrite(live *Observed, written, w Workload, planned 
 func unsettled(before, after Record) Outcome {
 	names := slices.Concat(before.WriteOnlyEnv, after.WriteOnlyEnv)
 	slices.Sort(names)
-	return Outcome{Record: Record{Unsettled: true, TriedSecretEnv: before.TriedSecretEnv, TriedSecretFiles: before.TriedSecretFiles, WriteOnlyEnv: slices.Compact(names), LastWrite: after.LastWrite}}
+	return Outcome{Record: Record{Unsettled: true, TriedSecretEnv: before.TriedSecretEnv, TriedSecretFiles: before.TriedSecretFiles, WriteOnlyEnv: slices.Compact(names), HiddenEnv: before.HiddenEnv, LastWrite: after.LastWrite}}
 }
 
 func (l Lifecycle) keep(ctx context.Context, w Workload, deployment Deployment, before, after Record) (Outcome, error) {

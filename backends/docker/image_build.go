@@ -11,6 +11,7 @@ import (
 	"github.com/docker/docker/pkg/jsonmessage"
 
 	"terraform-provider-workload/core"
+	"terraform-provider-workload/internal/credential"
 )
 
 // build streams the context to the engine, so that its size does not matter to memory.
@@ -49,6 +50,16 @@ func (l LocalImages) build(ctx context.Context, want LocalImage) error {
 		return fmt.Errorf("the build failed: %w\n\nLast lines of its output:\n%s", err, core.LastLogLines(output.text()))
 	}
 	return nil
+}
+
+// credentialsIn goes by the look of each argument, as Terraform does not tell a provider which values are sensitive.
+func credentialsIn(args map[string]string) (texts []string) {
+	for name, value := range args {
+		for _, span := range credential.In(name, value) {
+			texts = append(texts, value[span.Start:span.End])
+		}
+	}
+	return texts
 }
 
 // outputTail keeps the end of what is written to it.

@@ -46,7 +46,7 @@ func (l LocalImages) Create(ctx context.Context, want LocalImage) error {
 		return l.pull(ctx, want.Name, want.Platform)
 	}
 	if err := l.build(ctx, want); err != nil || !want.Push {
-		return err
+		return core.Redact(err, credentialsIn(want.Build.Args)...)
 	}
 	return l.push(ctx, want.Name)
 }

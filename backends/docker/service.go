@@ -154,6 +154,9 @@ func (s Services) Update(ctx context.Context, w core.Workload, changes core.Chan
 	if err != nil {
 		return nil, err
 	}
+	if held.Spec.TaskTemplate.ContainerSpec == nil {
+		return nil, errors.New("it no longer runs containers. Replace it with -replace")
+	}
 	// With no credentials in the request, Swarm keeps those that the service has.
 	auth, err := s.RegistryAuth(w.Image)
 	if err != nil {

@@ -29,6 +29,7 @@ func observe(held heldApp) *core.Observed {
 		},
 		Inherited:   core.Workload{Settings: inherited},
 		SecretNames: core.NotedSecrets(held.Labels),
+		SecretMark:  core.NotedSecretMark(held.Labels),
 		MoveMark:    core.NotedMove(held.Labels),
 		Unsupported: held.lost,
 		Revision:    held.VersionInfo.LastConfigChangeAt.Format(time.RFC3339Nano),

@@ -29,6 +29,7 @@ func write(held heldApp, w core.Workload, changes core.Changes) {
 	}
 	writePlainFields(definition, w, changes)
 	writeEnv(definition, w, changes, labels)
+	core.NoteSecretMark(labels, w)
 	writeNetworking(held, w, changes, labels)
 	writeContainer(held, w, changes)
 	if changes.Has(fieldRole) {

@@ -3,6 +3,8 @@ package nomad
 import (
 	"context"
 
+	"github.com/hashicorp/nomad/api"
+
 	"terraform-provider-workload/core"
 )
 
@@ -18,9 +20,9 @@ func (j *Jobs) Region() string { return j.region }
 func (j *Jobs) ReadInBulk(ctx context.Context, namespace string) (core.ReadFunc[*core.Observed], error) {
 	options := query(ctx, namespace)
 	options.Params, options.Filter = map[string]string{"resources": "true", "task_states": "false"}, `ClientStatus == "running"`
-	stubs, _, err := j.client.Allocations().List(options)
+	stubs, _, err := get[[]*api.AllocationListStub](j, "/v1/allocations", options)
 	if err != nil {
-		return nil, j.classify(err)
+		return nil, err
 	}
 	listeners := map[string][]core.Listener{}
 	for _, stub := range stubs {

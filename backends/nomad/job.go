@@ -83,6 +83,7 @@ func writeNotes(job *api.Job, w core.Workload, changes core.Changes) {
 	if changes.Has(core.FieldEnv) {
 		core.NoteSecrets(notes, w)
 	}
+	core.NoteSecretMark(notes, w)
 	// Nomad starts new allocations for none of these by itself.
 	if job.Version != nil && changes.Has(core.FieldRevision, core.FieldTriggers, core.FieldRestart, core.FieldStop) {
 		notes[core.AttemptLabel] = rand.Text()

@@ -21,7 +21,7 @@ func (j *Jobs) fetch(ctx context.Context, id core.ID) (*api.Job, core.Tree, erro
 	}
 	var job api.Job
 	tree, err := decodeTree(text)
-	if err != nil || json.Unmarshal(text, &job) != nil || job.ID == nil || len(job.TaskGroups) == 0 || len(job.TaskGroups[0].Tasks) == 0 {
+	if err != nil || json.Unmarshal(text, &job) != nil || !isWhole(&job) {
 		return nil, nil, j.address.Answered(errors.New("the reply does not describe a job"))
 	}
 	return &job, tree, nil
@@ -33,8 +33,8 @@ func (j *Jobs) find(ctx context.Context, id core.ID) (*api.Job, error) {
 }
 
 func (j *Jobs) allocations(ctx context.Context, id core.ID) ([]*api.AllocationListStub, error) {
-	allocations, _, err := j.client.Jobs().Allocations(id.Name, false, query(ctx, id.Namespace))
-	return allocations, j.classify(err)
+	allocations, _, err := list(ctx, j, id, "allocations", func(a *api.AllocationListStub) uint64 { return a.CreateIndex })
+	return allocations, err
 }
 
 // For implements core.Scoped.
@@ -80,11 +80,11 @@ func (j *Jobs) listeners(ctx context.Context, id core.ID) ([]core.Listener, erro
 	reads.SetLimit(4) // Ten resources at a time then stay under the server's 100 connections.
 	for i, stub := range stubs {
 		reads.Go(func() error {
-			allocation, _, err := j.client.Allocations().Info(stub.ID, query(ctx, id.Namespace))
+			allocation, _, err := get[api.Allocation](j, "/v1/allocation/"+stub.ID, query(ctx, id.Namespace))
 			if err == nil {
 				found[i] = listenersOf(allocation.AllocatedResources)
 			}
-			return j.classify(err)
+			return err
 		})
 	}
 	err = reads.Wait()
@@ -105,13 +105,13 @@ func (j *Jobs) Resolve(ctx context.Context, reference string) (core.ID, error) {
 func (j *Jobs) Namespaces(ctx context.Context, name string) (namespaces []string, err error) {
 	options := query(ctx, api.AllNamespacesNamespace)
 	options.Prefix, options.Params = name, map[string]string{"meta": "true"}
-	listed, _, err := j.client.Jobs().List(options)
+	listed, _, err := get[[]*api.JobListStub](j, "/v1/jobs", options)
 	for _, job := range listed {
 		if job.ID == name && (!job.Stop || job.Meta[destroyedLabel] == "") {
 			namespaces = append(namespaces, job.Namespace)
 		}
 	}
-	return namespaces, j.classify(err)
+	return namespaces, err
 }
 
 // Create implements core.Backend.

@@ -100,6 +100,17 @@ func TestJobspecSecretsStaySecret(t *testing.T) {
 	f.ExpectEmptyPlan()
 	wantNoMention(t, "the import", f.ReadFile(clitest.StateFile)+f.ReadFile(clitest.GeneratedFile), sensitive, second, encoded(second))
 
+	// Nomad forgets every source that named the secrets.
+	for priority := 61; priority <= 67; priority++ {
+		f.edit(func(job *api.Job) { job.Priority = new(priority) })
+	}
+	f.Run("state", "rm", jobspecAddress)
+	f.must(os.Remove(f.Path(clitest.GeneratedFile)))
+	f.Run("plan", "-generate-config-out="+clitest.GeneratedFile)
+	f.Run("import", jobspecAddress, f.id.Name)
+	wantMentions(t, f.ReadFile(clitest.GeneratedFile), "no longer has this job's source")
+	wantNoMention(t, "a late import", f.Transcript()+f.ReadFile(clitest.StateFile)+f.ReadFile(clitest.GeneratedFile), sensitive, second, encoded(second))
+
 	f.Run("state", "rm", jobspecAddress)
 	f.WriteFile(clitest.GeneratedFile, "")
 	for _, typed := range []string{strings.Replace(f.importBlock(f.id.Name), jobspecAddress, address, 1), fmt.Sprintf(`data "workload_nomad_job" "it" { name = %q }`, f.id.Name)} {

@@ -66,6 +66,9 @@ func (j *Jobs) recentSources(ctx context.Context, id core.ID, job *api.Job) (sou
 			sources = append(sources, sourceOf(submission))
 		}
 	}
+	if names := notedSecretVariables(job); len(names) > 0 && !slices.ContainsFunc(sources, hasSecrets) {
+		return []core.StoredSource{forgottenSource(names)}, nil
+	}
 	return sources, nil
 }
 
@@ -79,7 +82,7 @@ func (j *Jobs) CheckShowable(ctx context.Context, id core.ID) error {
 	}
 	sources, err := j.recentSources(ctx, id, job)
 	if at := slices.IndexFunc(sources, hasSecrets); at >= 0 {
-		return core.Refuse(fmt.Errorf("a recent jobspec gave it secret variables (%s), whose values workload_nomad_job would show. Use workload_nomad_jobspec, which keeps them hidden",
+		return core.Refuse(fmt.Errorf("a jobspec gave it secret variables (%s), whose values workload_nomad_job would show. Use workload_nomad_jobspec, which keeps them hidden",
 			strings.Join(sources[at].SecretNames, ", ")))
 	}
 	return err

@@ -36,10 +36,13 @@ func (j Jobspecs) Read(ctx context.Context, id core.ID) (*core.StoredDocument, e
 	return stored, err
 }
 
-func attemptOf(job *api.Job) string {
+func attemptOf(job *api.Job) string { return groupNote(job, core.AttemptLabel) }
+
+// groupNote returns what noteOnGroups recorded.
+func groupNote(job *api.Job, label string) string {
 	for _, group := range job.TaskGroups {
-		if attempt := group.Meta[core.AttemptLabel]; attempt != "" {
-			return attempt
+		if note := group.Meta[label]; note != "" {
+			return note
 		}
 	}
 	return ""
@@ -47,11 +50,12 @@ func attemptOf(job *api.Job) string {
 
 // Write implements core.DocumentBackend.
 func (j Jobspecs) Write(ctx context.Context, w core.DocumentWrite) (core.Deployment, error) {
-	submission := submissionOf(w.Source)
+	submission, secrets := submissionOf(w.Source), strings.Join(w.Source.SecretNames, " ")
 	if w.Previous == nil {
 		if err := j.purgeDestroyed(ctx, w.ID); err != nil {
 			return nil, err
 		}
+		noteOnGroups(w.Tree, secretVariablesLabel, secrets)
 		return j.submit(ctx, w.ID, w.Tree, submission, nil)
 	}
 	live, err := decodeAs[*api.Job](w.Previous.Tree)
@@ -62,9 +66,11 @@ func (j Jobspecs) Write(ctx context.Context, w core.DocumentWrite) (core.Deploym
 	if revives := core.ValueOf(live.Stop) && w.Tree["Stop"] != true; w.Restart || w.Previous.GaveUp || revives {
 		attempt = rand.Text()
 	}
-	for _, group := range groupsOf(w.Tree) {
-		noteAttempt(group, attempt)
+	if !w.RestartsAnyway {
+		secrets = groupNote(live, secretVariablesLabel)
 	}
+	noteOnGroups(w.Tree, core.AttemptLabel, attempt)
+	noteOnGroups(w.Tree, secretVariablesLabel, secrets)
 	return j.submit(ctx, w.ID, w.Tree, submission, live)
 }
 
@@ -92,13 +98,16 @@ func groupsOf(job core.Tree) (groups []core.Tree) {
 	return groups
 }
 
-// noteAttempt uses the group's meta, a change of which takes new allocations.
-func noteAttempt(group core.Tree, attempt string) {
-	if attempt != "" {
+// noteOnGroups uses each group's meta, a change of which takes new allocations.
+func noteOnGroups(job core.Tree, label, note string) {
+	if note == "" {
+		return
+	}
+	for _, group := range groupsOf(job) {
 		meta, _ := group["Meta"].(core.Tree)
 		noted := core.Tree{}
 		maps.Copy(noted, meta)
-		noted[core.AttemptLabel], group["Meta"] = attempt, noted
+		noted[label], group["Meta"] = note, noted
 	}
 }
 

@@ -12,11 +12,11 @@ import (
 func (j *Jobs) List(ctx context.Context) (listed []core.Listed, err error) {
 	options := query(ctx, api.AllNamespacesNamespace)
 	options.Params = map[string]string{"meta": "true"}
-	jobs, _, err := j.client.Jobs().List(options)
+	jobs, _, err := get[[]*api.JobListStub](j, "/v1/jobs", options)
 	for _, job := range jobs {
 		if job.ParentID == "" {
 			listed = append(listed, core.Listed{ID: core.ID{Name: job.ID, Namespace: job.Namespace}, Labels: job.Meta})
 		}
 	}
-	return listed, j.classify(err)
+	return listed, err
 }

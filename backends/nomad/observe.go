@@ -39,6 +39,7 @@ func (t translator) observe(job *api.Job) *core.Observed {
 		},
 		Inherited:   core.Workload{Settings: inherited},
 		SecretNames: core.NotedSecrets(group.Meta),
+		SecretMark:  core.NotedSecretMark(group.Meta),
 		MoveMark:    core.NotedMove(job.Meta),
 		HoldsData:   hasHiddenStorage(group),
 		Stopped:     core.ValueOf(job.Stop) || hasGivenUp(job) || runsOnEveryNode(job) && core.ValueOf(group.Count) == 0,

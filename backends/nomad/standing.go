@@ -54,9 +54,9 @@ func (j *Jobs) rolloutFailed(ctx context.Context, id core.ID, job *api.Job) (boo
 	if core.ValueOf(job.Stable) || core.ValueOf(job.Stop) || runsToCompletion(job) {
 		return false, nil
 	}
-	latest, _, err := j.client.Jobs().LatestDeployment(id.Name, query(ctx, id.Namespace))
+	latest, _, err := get[*api.Deployment](j, jobPath(id)+"/deployment", query(ctx, id.Namespace))
 	if err != nil || latest == nil {
-		return false, j.classify(err)
+		return false, err
 	}
 	current := latest.JobCreateIndex == core.ValueOf(job.CreateIndex) && latest.JobVersion == core.ValueOf(job.Version)
 	return current && latest.Status == api.DeploymentStatusFailed, nil

@@ -86,13 +86,13 @@ func (j *Jobs) children(ctx context.Context, id core.ID, job *api.Job) ([]*api.J
 	}
 	options := query(ctx, id.Namespace)
 	options.Prefix = id.Name + "/"
-	listed, _, err := j.client.Jobs().List(options)
+	listed, _, err := get[[]*api.JobListStub](j, "/v1/jobs", options)
 	// A job that is both parameterized and periodic has grandchildren, which are listed after their parents.
 	family := map[string]bool{id.Name: true}
 	return slices.DeleteFunc(listed, func(stub *api.JobListStub) bool {
 		family[stub.ID] = family[stub.ParentID]
 		return !family[stub.ID]
-	}), j.classify(err)
+	}), err
 }
 
 func (j *Jobs) awaitEnd(ctx context.Context, id core.ID) error {

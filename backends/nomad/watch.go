@@ -23,10 +23,9 @@ func jobPath(id core.ID) string { return "/v1/job/" + url.PathEscape(id.Name) }
 
 // list reads a job's "allocations", "deployments" or "evaluations", newest first.
 func list[T any](ctx context.Context, j *Jobs, id core.ID, name string, createIndex func(T) uint64) ([]T, listing, error) {
-	var items []T
-	meta, err := j.client.Raw().Query(jobPath(id)+"/"+name, &items, query(ctx, id.Namespace))
+	items, meta, err := get[[]T](j, jobPath(id)+"/"+name, query(ctx, id.Namespace))
 	slices.SortFunc(items, func(a, b T) int { return cmp.Compare(createIndex(b), createIndex(a)) })
-	return items, listing{name, core.ValueOf(meta).LastIndex}, j.classify(err)
+	return items, listing{name, core.ValueOf(meta).LastIndex}, err
 }
 
 // awaitChange blocks until the list changes, or for limit. When it cannot block, it pauses.

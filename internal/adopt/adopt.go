@@ -113,7 +113,7 @@ func (r *Result) concealRest(resource *hclgen.Resource) {
 	var previous hclgen.Text
 	variables := map[string]*hclgen.Variable{}
 	for text := range resource.Texts() {
-		resource.Splice(text.Path, credential.InText(previous, text), func(part string) hclgen.Expression {
+		resource.Splice(text.Path, text.Credentials(previous), func(part string) hclgen.Expression {
 			if variables[part] == nil {
 				variables[part] = r.File.Variable(resource.Label+"_"+text.Name, fmt.Sprintf("A credential in %s of %s.", text.Path, resource.Address()), part)
 			}

@@ -13,8 +13,12 @@ import (
 	"terraform-provider-workload/internal/clitest"
 )
 
-// marathonWith starts a simulator that holds the apps and pods.
 func marathonWith(t *testing.T, definitions ...string) orchestrator {
+	return readOnly(t, "MARATHON_URL", simulatorWith(t, definitions...))
+}
+
+// simulatorWith starts a simulator that holds the apps and pods, and returns its URL.
+func simulatorWith(t *testing.T, definitions ...string) string {
 	cluster := simulator.New(simulator.Options{})
 	server := httptest.NewServer(cluster)
 	t.Cleanup(func() { server.Close(); cluster.Close() })
@@ -30,7 +34,7 @@ func marathonWith(t *testing.T, definitions ...string) orchestrator {
 			t.Fatalf("%s: %s", reply.Status, text)
 		}
 	}
-	return readOnly(t, "MARATHON_URL", server.URL)
+	return server.URL
 }
 
 const appWithPassword = `{"id": "/shop/web", "cmd": "serve $PORT0", "instances": 2, "env": {"MODE": "prod", "TOKEN": "` + password + `"}, "labels": {"team": "a"}}`
@@ -49,7 +53,33 @@ func TestMarathonAppsAndPods(t *testing.T) {
 	expectAll(t, got.config, `dbSecret = "/shop/db"`, `DB_PASSWORD = "dbSecret"`)
 	marathon.expectImports(got, "workload_marathon_app.shop_web", "workload_marathon_app.shop_eu_api", "workload_marathon_json.shop_pod")
 	printed := marathon.expectQuery(`labels = { team = "a", unset = null }`, map[string]int{"workload_marathon_app": 1, "workload_marathon_json": 1})
-	expectAll(t, printed, "List workload_marathon_json to find them: pod@shop")
+	expectAll(t, printed, "List workload_marathon_json to find them: pod@shop", `"pod@shop" may hold a credential`)
+}
+
+func TestAQueryLeavesCredentialsOnTheWorkload(t *testing.T) {
+	t.Parallel()
+	address := simulatorWith(t, appWithPassword)
+	folder := orchestrator{t, "MARATHON_URL", address}.folder(clitest.Terraform)
+	folder.WriteFile("main.tfquery.hcl", "provider \"workload\" {}\nlist \"workload_marathon_app\" \"all\" {\nprovider = workload\n}")
+	folder.Run("query", "-generate-config-out="+clitest.GeneratedFile)
+	generated := folder.ReadFile(clitest.GeneratedFile)
+	expectAll(t, folder.Apply(), "1 imported, 0 added, 0 changed")
+
+	// The first edit leaves the variables alone, and the second writes them.
+	for _, edit := range [][2]string{{"serve", "listen"}, {"prod", "test"}} {
+		generated = strings.Replace(generated, edit[0], edit[1], 1)
+		folder.WriteFile(clitest.GeneratedFile, generated)
+		folder.Apply()
+		folder.ExpectEmptyPlan()
+		reply, err := http.Get(address + "/v2/apps/shop/web")
+		must(t, err)
+		app, _ := io.ReadAll(reply.Body)
+		reply.Body.Close()
+		expectAll(t, string(app), edit[1], password)
+	}
+	if all := generated + folder.Transcript() + folder.ReadFile(clitest.StateFile); strings.Contains(all, password) {
+		t.Errorf("the credential shows:\n%s", all)
+	}
 }
 
 func TestImportRefusesBadSecretEnv(t *testing.T) {

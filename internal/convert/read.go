@@ -18,7 +18,7 @@ import (
 )
 
 // MaxSize is the most that a file may hold.
-const MaxSize = 8 * core.MiB
+const MaxSize = core.MaxTextSize
 
 // ReadAll reads no more of an input than it takes to refuse it.
 func ReadAll(input io.Reader) ([]byte, error) {

@@ -84,7 +84,7 @@ func spansToConceal(previous, text hclgen.Text) (spans []hclgen.Span) {
 		spans = append(spans, hclgen.Span{Start: at[0], End: at[1]})
 	}
 	marked := slices.Clone(spans)
-	for _, found := range credential.InText(previous, text) {
+	for _, found := range text.Credentials(previous) {
 		if !slices.ContainsFunc(marked, func(mark hclgen.Span) bool { return mark.Start < found.End && found.Start < mark.End }) {
 			spans = append(spans, found)
 		}

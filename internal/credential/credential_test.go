@@ -3,11 +3,9 @@ package credential
 import (
 	"slices"
 	"testing"
-
-	"terraform-provider-workload/internal/hclgen"
 )
 
-func masked(text string, spans []hclgen.Span) string {
+func masked(text string, spans []Span) string {
 	for _, span := range slices.Backward(spans) {
 		text = text[:span.Start] + "***" + text[span.End:]
 	}
@@ -62,7 +60,7 @@ func TestCredentialsInArguments(t *testing.T) {
 		{"--password=a", "serve", "serve"},
 		{"-c", "TOKEN=a exec serve", "TOKEN=*** exec serve"},
 	} {
-		if got := masked(c.argument, inArgument(c.previous, c.argument)); got != c.want {
+		if got := masked(c.argument, InArgument(c.previous, c.argument)); got != c.want {
 			t.Errorf("after %q: got %q, want %q", c.previous, got, c.want)
 		}
 	}

@@ -3,10 +3,12 @@ package hclgen
 import (
 	"strconv"
 	"strings"
+
+	"terraform-provider-workload/internal/credential"
 )
 
 // Span is the part of a text from the byte Start up to End.
-type Span struct{ Start, End int }
+type Span = credential.Span
 
 // splice is an expression that takes the place of a marker in a node's text.
 type splice struct {
@@ -22,7 +24,7 @@ func (r *Resource) Splice(at Path, spans []Span, expressionFor func(part string)
 		return
 	}
 	text, stem := *n.text, "SPLICE"
-	if spans[0] == (Span{0, len(text)}) {
+	if spans[0] == (Span{Start: 0, End: len(text)}) {
 		n.expression = expressionFor(text)
 		return
 	}

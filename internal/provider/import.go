@@ -18,12 +18,16 @@ func (r *workloadResource) identity(id core.ID) tftypes.Value {
 }
 
 func (r *workloadResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
-	reference := importReference(req, r.formatID)
+	reference, hidden := r.importTarget(req)
 	lifecycle, err := r.lifecycle()
 	var w core.Workload
 	var outputs core.Outputs
 	if err == nil {
 		w, outputs, err = lifecycle.Import(ctx, reference)
+	}
+	var record core.Record
+	if err == nil {
+		w, record, err = r.abilities().Hide(w, hidden...)
 	}
 	var state tftypes.Value
 	if err == nil {
@@ -43,4 +47,17 @@ func (r *workloadResource) ImportState(ctx context.Context, req resource.ImportS
 		return
 	}
 	resp.State.Raw, resp.Identity.Raw = state, r.identity(w.ID())
+	writeRecord(ctx, resp.Private, record, &resp.Diagnostics)
+}
+
+// importTarget returns what to import, and the variables that the ID or the identity's name asks to hide.
+func (r *workloadResource) importTarget(req resource.ImportStateRequest) (reference string, hidden []string) {
+	if req.ID != "" {
+		return core.CutHiddenEnv(req.ID)
+	}
+	reference = importReference(req, func(id core.ID) string {
+		id.Name, hidden = core.CutHiddenEnv(id.Name)
+		return r.formatID(id)
+	})
+	return reference, hidden
 }

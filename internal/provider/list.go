@@ -119,7 +119,17 @@ func (l listResource) find(ctx context.Context, filter core.Filter) ([]core.Foun
 
 func (l listResource) result(ctx context.Context, req list.ListRequest, found core.Found) list.ListResult {
 	result := req.NewListResult(ctx)
-	result.DisplayName, result.Identity.Raw = l.typed.formatID(found.ID), l.typed.identity(found.ID)
+	toImport, hidden := found.ID, []string(nil)
+	if found.Document != nil {
+		found.Workload = core.Workload{}
+	}
+	found.Workload, hidden = hideCredentials(l.typed.abilities(), found.Workload)
+	toImport.Name = core.WithHiddenEnv(toImport.Name, hidden)
+	result.DisplayName, result.Identity.Raw = l.typed.formatID(found.ID), l.typed.identity(toImport)
+	if req.IncludeResource && showsCredential(found.Workload, found.Document) {
+		result.Diagnostics.AddWarning(l.typed.subject(found.ID)+" may hold a credential",
+			"Generated configuration has it in plain text. Take it out before you commit the file, or use `workload adopt`, which puts a variable in its place.")
+	}
 	switch {
 	case !req.IncludeResource:
 	case found.Document != nil:
