@@ -21,10 +21,10 @@ func (a *Abilities) ParseID(text string) ID {
 	return a.CanonicalID(id)
 }
 
-// FormatID returns the shortest text that ParseID reads back as id.
+// FormatID returns a short text that an import reads back as id. After a "?" in a name, the namespace shows that no suffix begins there.
 func (a *Abilities) FormatID(id ID) string {
 	id = a.CanonicalID(id)
-	if id.Namespace == a.Defaults.Namespace && !strings.Contains(id.Name, "@") {
+	if id.Namespace == a.Defaults.Namespace && !strings.ContainsAny(id.Name, "@?") {
 		return id.Name
 	}
 	return id.Name + "@" + id.Namespace

@@ -80,6 +80,7 @@ func TestImportIDs(t *testing.T) {
 		{container, "web@shop", core.ID{Name: "web", Namespace: "shop"}},
 		{job, "web", core.ID{Name: "web", Namespace: "default"}},
 		{job, "a@b/c@default", core.ID{Name: "a@b/c", Namespace: "default"}},
+		{job, "a?secret_env=B@default", core.ID{Name: "a?secret_env=B", Namespace: "default"}},
 		{app, "web@shop/eu", core.ID{Name: "web", Namespace: "shop/eu"}},
 	} {
 		if got := c.abilities.ParseID(c.text); got != c.want || c.abilities.FormatID(got) != c.text {
