@@ -76,6 +76,8 @@ type Claimed struct {
 	Outcome
 	// Unsupported is as in [Observed].
 	Unsupported []string
+	// LogOptions names those that Workload leaves out.
+	LogOptions []string
 }
 
 // Claim reads the workload that known names, and keeps known's files, which no backend can list. It leaves out
@@ -91,7 +93,9 @@ func (l Lifecycle) Claim(ctx context.Context, known Workload, record Record) (Cl
 	for i := range w.Mounts {
 		w.Mounts[i].DriverOptions = nil
 	}
-	return Claimed{w, Outcome{l.outputs(w, live), record}, live.Unsupported}, nil
+	logOptions := slices.Sorted(maps.Keys(w.Logging.Options))
+	w.Logging.Options = nil
+	return Claimed{w, Outcome{l.outputs(w, live), record}, live.Unsupported, logOptions}, nil
 }
 
 // ClaimByReference is the first Claim. The backend's own reference tells the workload from a namesake.

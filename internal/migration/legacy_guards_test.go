@@ -48,7 +48,7 @@ func legacyContainer(resourceType, label, body string) string {
 func TestATakeoverThatDiffersSaysSoAndCanBeRetried(t *testing.T) {
 	t.Parallel()
 	f := fromKreuzwerker(t, clitest.OpenTofu, "4.2.0",
-		legacyContainer("docker_container", "web", `env = ["EDITION=1", "PASSWORD=${var.password}"]`+"\nstop_signal = \"SIGKILL\""))
+		legacyContainer("docker_container", "web", `env = ["EDITION=1", "PASSWORD=${var.password}"]`+"\nstop_signal = \"SIGKILL\"\nlog_opts = { tag = var.password }"))
 	web := f.name + "-web"
 	moveTo := func(body string) {
 		f.moveTo(legacyContainer("workload_docker_container", "web", "stop { signal = \"SIGKILL\" }\nrestart { condition = \"never\" }\n"+body))
@@ -57,7 +57,7 @@ func TestATakeoverThatDiffersSaysSoAndCanBeRetried(t *testing.T) {
 
 	moveTo("env = { EDITION = 2 }\ncommand = [\"false\"]")
 	plan := f.Plan()
-	f.expectMentions(plan.Text, "Apply restarts it", "- command", "- env", "The variables are EDITION, PASSWORD.")
+	f.expectMentions(plan.Text, "Apply restarts it", "- command", "- env", "The variables are EDITION, PASSWORD.", "unless the daemon supplies them: tag.")
 	f.expectNoSecret(plan.Text)
 	if plan.Change("workload_docker_container.web").Known("revision") {
 		t.Errorf("the plan hides the restart\n%s", plan.Text)

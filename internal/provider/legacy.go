@@ -55,6 +55,8 @@ type takeover struct {
 	Reference string `json:"reference,omitempty"`
 	// Claimed is set once a refresh has found it.
 	Claimed bool `json:"claimed,omitempty"`
+	// LogOptions names a workload's, whose values may be secret.
+	LogOptions []string `json:"log_options,omitempty"`
 	// Content is that of a secret or config, in base64.
 	Content string `json:"content,omitempty"`
 }

@@ -3,6 +3,7 @@ package provider
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -74,7 +75,7 @@ func (r *workloadResource) claim(ctx context.Context, pending takeover, req reso
 		resp.Diagnostics.AddWarning("Check "+r.subject(claimed.Workload.ID()), warning)
 	}
 	resp.State.Raw = r.body().Encode(claimed.Workload, tftypes.Value{}, r.body().KnownOutputs(pending.Reference, claimed.Outputs))
-	resp.Identity.Raw, pending.Claimed = r.identity(claimed.Workload.ID()), true
+	resp.Identity.Raw, pending.Claimed, pending.LogOptions = r.identity(claimed.Workload.ID()), true, claimed.LogOptions
 	writeRecord(ctx, resp.Private, claimed.Record, &resp.Diagnostics)
 	writeTakeover(ctx, resp.Private, &pending, &resp.Diagnostics)
 }
@@ -100,6 +101,10 @@ func (r *workloadResource) planTakeover(ctx context.Context, pending takeover, c
 			variables = "\n\nThe variables are " + strings.Join(names, ", ") + "."
 		}
 		diags.Append(r.differencesDiag(claimed.ID(), changes, variables))
+	}
+	unwritten := slices.DeleteFunc(pending.LogOptions, func(name string) bool { _, set := config.Workload.Logging.Options[name]; return set })
+	if len(unwritten) > 0 && !config.Unknown.Has(core.FieldLogging) {
+		diags.AddWarning("Check "+r.subject(claimed.ID()), "Its new configuration lacks these log options, which the next restart drops unless the daemon supplies them: "+strings.Join(unwritten, ", ")+".")
 	}
 	// The claimed state has its endpoints under the ports' default names.
 	if r.abilities().Diff(claimed, prior, nil).Has(core.FieldPort) {
