@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
@@ -70,13 +68,6 @@ func (o *adoptOptions) check() error {
 	return checkVarFile(o.varFile)
 }
 
-func checkVarFile(name string) error {
-	if name != "" && !strings.HasSuffix(name, ".tfvars") {
-		return errors.New("--var-file must end in .tfvars, as secrets.auto.tfvars does")
-	}
-	return nil
-}
-
 func (o *adoptOptions) run(command *cobra.Command) error {
 	source, err := adopt.Connect(o.from)
 	if err != nil {
@@ -106,18 +97,6 @@ func (o *adoptOptions) run(command *cobra.Command) error {
 		return fmt.Errorf("left out %s; the configuration is complete for the rest", count(len(result.LeftOut), "object"))
 	}
 	return nil
-}
-
-// writePrivate refuses a file that exists, which may hold other values, or be readable by others.
-func writePrivate(path string, content []byte) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if errors.Is(err, fs.ErrExist) {
-		return fmt.Errorf("%s exists; remove it, or name another file", path)
-	} else if err != nil {
-		return err
-	}
-	_, err = file.Write(content)
-	return errors.Join(err, file.Close())
 }
 
 func (o *adoptOptions) explain(out io.Writer, result *adopt.Result) {

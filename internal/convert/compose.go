@@ -97,6 +97,7 @@ func (c *conversion) readCompose(ctx context.Context) (_ source, err error) {
 	r.addNetworks()
 	r.addVolumes()
 	r.noteFixedVariables()
+	r.noteOverride()
 	r.noteRest()
 	return read, nil
 }

@@ -28,10 +28,10 @@ func (r *composeReader) load(ctx context.Context) (project *types.Project, err e
 			err = fmt.Errorf("the Compose parser failed on a value of the wrong type: %v", fault)
 		}
 	}()
-	if err := checkExpansion(r.Text); err != nil {
+	if err := r.readDotEnv(); err != nil {
 		return nil, err
 	}
-	if err := r.readDotEnv(); err != nil {
+	if err := (fileCheck{r.environment, map[string]bool{}}).text(r.Text, r.Folder); err != nil {
 		return nil, err
 	}
 	r.findStructural(ctx)
@@ -63,8 +63,8 @@ func (r *composeReader) naming(options *loader.Options) {
 	}
 }
 
-// checkExpansion measures what aliases would make of a file, without expanding them.
-func checkExpansion(text []byte) error {
+// boundedDocuments parses a file, and measures what aliases would make of it without expanding them.
+func boundedDocuments(text []byte) ([]*yaml.Node, error) {
 	type size struct{ nodes, bytes int }
 	sizes := map[*yaml.Node]size{}
 	var measure func(*yaml.Node) (size, error)
@@ -92,10 +92,12 @@ func checkExpansion(text []byte) error {
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return err
+			return nil, err
 		}
 		all.Content = append(all.Content, &document)
 	}
-	_, err := measure(&all)
-	return err
+	if _, err := measure(&all); err != nil {
+		return nil, err
+	}
+	return all.Content, nil
 }

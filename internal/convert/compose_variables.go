@@ -43,7 +43,8 @@ func (r *composeReader) readDotEnv() error {
 	r.environment = map[string]string{}
 	name := filepath.Join(r.Folder, dotEnv)
 	// A folder of that name is Python's.
-	if info, err := os.Stat(name); err == nil && !info.IsDir() {
+	if isFile(name) {
+		var err error
 		if r.environment, err = readEnvFile(name, "", types.Mapping(r.Environment).Resolve); err != nil {
 			return err
 		}
@@ -54,10 +55,7 @@ func (r *composeReader) readDotEnv() error {
 
 func readEnvFile(name, format string, lookUp dotenv.LookupFn) (map[string]string, error) {
 	values := map[string]string{}
-	text, err := ReadFile(name)
-	if err == nil {
-		text, err = plainText(text)
-	}
+	text, err := readText(name)
 	if err == nil && format == "raw" {
 		var lines []string
 		lines, err = kvfile.ParseFromReader(bytes.NewReader(text), lookUp)

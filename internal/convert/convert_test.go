@@ -87,16 +87,11 @@ func TestComposeForClusters(t *testing.T) {
 }
 
 func TestVariablesInIncludedAndExtendedFiles(t *testing.T) {
-	folder := t.TempDir()
-	for name, text := range map[string]string{
+	folder := folderWith(t, map[string]string{
 		".env":      "PORT=81\nCOST=5\nROUTER=shop\nSSL_KEY=./key.pem\n",
 		"base.yaml": `services: {base: {image: "shop:${TAG:-1}", command: "sell --for $$${COST}"}}`,
 		"more.yaml": `services: {more: {image: more, ports: ["${PORT}:80"], volumes: ["${SSL_KEY}:/key.pem"]}}`,
-	} {
-		if err := os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
+	})
 	const file = `include: [more.yaml]
 services: {web: {extends: {file: base.yaml, service: base}, labels: ["routers.${ROUTER}=${DOMAIN}"]}}`
 	c := run(t, convert.Input{Name: "compose.yaml", Folder: folder, Text: []byte(file)}, convert.Docker)

@@ -35,6 +35,14 @@ func ReadFile(name string) ([]byte, error) {
 	return ReadAll(file)
 }
 
+func readText(name string) ([]byte, error) {
+	raw, err := ReadFile(name)
+	if err != nil {
+		return nil, err
+	}
+	return plainText(raw)
+}
+
 // plainText returns UTF-8 with Unix line endings.
 func plainText(raw []byte) ([]byte, error) {
 	if core.Size(len(raw)) > MaxSize {
