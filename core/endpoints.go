@@ -22,7 +22,11 @@ type Listener struct {
 }
 
 // Publishing is Settings that publish ports beside those of the port blocks.
-type Publishing interface{ PortNames() []string }
+type Publishing interface {
+	PortNames() []string
+	// HostPorts returns the numbers that are fixed on the host.
+	HostPorts() []int
+}
 
 func (w Workload) ownPortNames() []string {
 	if settings, ok := w.Settings.(Publishing); ok {

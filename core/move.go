@@ -11,6 +11,7 @@ type MoveConsent struct {
 	WithoutData   bool `field:"without_data" doc:"Move a workload that has a writable mount or volume, although its data stays behind."`
 	RerunJob      bool `field:"rerun_job" doc:"Move a job, which runs it again."`
 	SameHostPorts bool `field:"same_host_ports" doc:"Move a workload whose source and target fix the same host port. Set it only where they run on different hosts."`
+	ChangedSource bool `field:"changed_source" doc:"Move, and so remove, a source whose revision is not the one in state. Set it only once you know that it is no namesake on another engine or cluster."`
 }
 
 // FieldMove is the block of MoveConsent.
@@ -38,11 +39,15 @@ type Copy struct {
 	Record  Record `json:"record,omitzero"`
 	// Mark, if set, is what the object must be labelled with to be this copy and not a namesake.
 	Mark string `json:"mark,omitempty"`
+	// Revision is the one in State. It is all that tells a source from a namesake on another engine or cluster.
+	Revision string `json:"revision,omitempty"`
 }
 
 // SourceStanding is what a move needs to know of its live source.
 type SourceStanding struct {
 	Gone bool `json:"gone,omitempty"`
+	// Changed is set when its revision is not the one in state: it was redeployed, or is another workload.
+	Changed bool `json:"changed,omitempty"`
 	// Idle is set when it runs nothing.
 	Idle bool `json:"idle,omitempty"`
 	// Replicas is the count that someone has scaled it to.

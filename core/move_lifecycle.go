@@ -44,7 +44,9 @@ func (m Mover) Inspect(ctx context.Context, source Copy) (SourceStanding, error)
 	} else if err != nil {
 		return SourceStanding{}, fmt.Errorf("its source, the %s, could not be read: %w", source.Subject, err)
 	}
-	return l.Abilities.standing(live, written, source.Record), nil
+	seen := l.Abilities.standing(live, written, source.Record)
+	seen.Changed = source.Revision != "" && source.Revision != live.Revision
+	return seen, nil
 }
 
 // Arrive starts a pending move's target, waits until it is healthy, and only then removes the source.
@@ -185,10 +187,18 @@ func (m Mover) Abandon(ctx context.Context, move Move, resource Copy) error {
 		_, err := m.remove(ctx, move.Leftovers)
 		return err
 	}
+	source := m.toRemove(*move.Source)
+	for _, c := range source {
+		if seen, err := m.Inspect(ctx, c); err != nil {
+			return err
+		} else if seen.Changed {
+			return fmt.Errorf("nothing was removed. %s If it was only redeployed, cancel the move or remove it by hand", c.notTheOneInState())
+		}
+	}
 	// An apply that was killed may have left a target that no state knows of. Its backend may just as well never have been reachable.
 	resource.Mark = move.Mark
 	_ = m.removeOne(ctx, resource)
-	_, err := m.remove(ctx, append(move.Leftovers, m.toRemove(*move.Source)...))
+	_, err := m.remove(ctx, append(move.Leftovers, source...))
 	return err
 }
 

@@ -20,6 +20,9 @@ func (m *Move) Refusals(source, target Workload, unknown Unknowns) (problems Pro
 			problems.Add(field, "%s, add this block to the resource:\n\n  move {\n    %s = true\n  }", fmt.Sprintf(format, args...), name)
 		}
 	}
+	if m.Seen.Changed {
+		refuse(consent.ChangedSource, "changed_source", "%s If it was only redeployed, and may be removed", m.Source.notTheOneInState())
+	}
 	if m.Seen.HoldsData || slices.ContainsFunc(source.Mounts, Mount.isWritable) {
 		refuse(consent.WithoutData, "without_data", "The %s has a writable mount or volume, and a move copies no data. "+
 			"Where both workloads reach the same storage, both write to it until the source is removed. Once you have seen to the data", from)
@@ -41,6 +44,11 @@ func (m *Move) Refusals(source, target Workload, unknown Unknowns) (problems Pro
 		problems.Add(FieldFile, "The %s has secret files from before its import, which a move does not copy. Give them in file blocks.", from)
 	}
 	return problems
+}
+
+func (c Copy) notTheOneInState() string {
+	return "The " + c.Subject + " that was found does not have the revision in state, so it may be another workload of that name. " +
+		"Check that this resource's provider configuration points at the engine or cluster that the source ran on."
 }
 
 // sharedHostPorts lists the fixed host ports that the source holds and the target wants.
@@ -73,6 +81,11 @@ func hostPorts(w Workload) []Port {
 	for i := range ports {
 		if ports[i].Host.IsZero() && w.SoleNetwork() == HostNetwork {
 			ports[i].Host = ports[i].Container
+		}
+	}
+	if own, publishes := w.Settings.(Publishing); publishes {
+		for _, number := range own.HostPorts() {
+			ports = append(ports, Port{Host: OnePort(number)})
 		}
 	}
 	return slices.DeleteFunc(ports, func(p Port) bool { return p.Host.IsZero() })

@@ -55,6 +55,7 @@ func (s Services) Read(ctx context.Context, id core.ID) (*core.Observed, error) 
 		return nil, err
 	}
 	observed := observeService(held.Spec)
+	observed.Revision = serviceRevision(held.ID, held.Spec)
 	if err := s.nameNetworks(ctx, observed); err != nil {
 		return nil, err
 	}

@@ -97,10 +97,11 @@ func (s serviceWrite) labels() {
 }
 
 // serviceRevision takes a service that was merely started for the version that it was before.
-func serviceRevision(spec swarm.ServiceSpec) string {
+// The ID tells it from its like on another swarm.
+func serviceRevision(id string, spec swarm.ServiceSpec) string {
 	task := spec.TaskTemplate
 	task.ForceUpdate = definedGeneration(spec)
-	return core.Revision(task, core.ValueOf(spec.EndpointSpec).Ports)
+	return core.Revision(id, task, core.ValueOf(spec.EndpointSpec).Ports)
 }
 
 func definedGeneration(spec swarm.ServiceSpec) uint64 {

@@ -46,8 +46,8 @@ func observeService(spec swarm.ServiceSpec) *core.Observed {
 	}
 	o := &core.Observed{
 		Workload: w, Inherited: filledIn(spec, w), SecretNames: core.NotedSecrets(spec.Labels), SecretMark: core.NotedSecretMark(spec.Labels),
-		Exclusive: isServiceExclusive(spec) && !w.Mode.IsJob(), Revision: serviceRevision(spec),
-		MoveMark: core.NotedMove(spec.Labels), HoldsData: hasHiddenStorage(spec),
+		Exclusive: isServiceExclusive(spec) && !w.Mode.IsJob(),
+		MoveMark:  core.NotedMove(spec.Labels), HoldsData: hasHiddenStorage(spec),
 	}
 	if task.ContainerSpec == nil {
 		o.Unsupported = append(o.Unsupported, "it runs a plugin, not a container")

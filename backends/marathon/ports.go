@@ -193,9 +193,7 @@ func writePorts(held heldApp, w core.Workload, labels map[string]string) []portM
 	return ports
 }
 
-func (s Settings) hasFixedHostPort() bool {
-	return slices.ContainsFunc(s.Ports, func(p Port) bool { return p.Host != 0 })
-}
+func (s Settings) hasFixedHostPort() bool { return len(s.HostPorts()) > 0 }
 
 func requiresPorts(w core.Workload) bool {
 	return w.SoleNetwork() == core.HostNetwork && settingsOf(w).hasFixedHostPort()
@@ -238,4 +236,14 @@ func (s *Settings) PortNames() (names []string) {
 		}
 	}
 	return names
+}
+
+// HostPorts implements core.Publishing.
+func (s *Settings) HostPorts() (numbers []int) {
+	for _, port := range s.Ports {
+		if port.Host != 0 {
+			numbers = append(numbers, port.Host)
+		}
+	}
+	return numbers
 }

@@ -72,6 +72,14 @@ func TestAHostPortThatBothWantNeverStopsTheSource(t *testing.T) {
 	m.must(m.answersAt([]string{"127.0.0.1:" + port}))
 }
 
+func TestAHostPortInMarathonsOwnBlockClashesToo(t *testing.T) {
+	m := newMover(t, clitest.OpenTofu)
+	port := m.reservePort()
+	m.start(web{more: "marathon {\nport { host = " + port + " }\n}"}, onMarathon)
+	m.write(web{hostPort: port}, onMarathon, onDocker)
+	m.expectMentions(m.RunFails("plan"), "holds the host port "+port)
+}
+
 func TestSecretsFromBeforeAnImportAreNotDropped(t *testing.T) {
 	m := newMover(t, clitest.Terraform)
 	secret := web{more: `secret_env = { TOKEN = "stored-secret" }`}

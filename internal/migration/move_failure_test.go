@@ -115,6 +115,31 @@ func TestANamesakeIsNeverTakenOver(t *testing.T) {
 	m.expectUntouched(onMarathon, namesake)
 }
 
+// A workload that was made anew from the same configuration is what another engine or cluster would hold.
+func TestANamesakeIsNeverTakenForTheSource(t *testing.T) {
+	t.Parallel()
+	for _, source := range []kind{onSwarm, onMarathon} {
+		t.Run(string(source), func(t *testing.T) {
+			m := newMover(t, clitest.Terraform)
+			m.start(web{}, source)
+			saved := m.ReadFile(clitest.StateFile)
+			m.Apply("-replace=" + source.address())
+			namesake := m.held(source)
+			m.WriteFile(clitest.StateFile, saved)
+
+			m.write(web{}, source, onDocker)
+			m.expectMentions(m.ApplyFails("-refresh=false"), "does not have the revision in state")
+			m.expectMentions(m.RunFails("plan"), "move { changed_source = true }")
+			m.expectMentions(m.RunFails("destroy", "-auto-approve", "-refresh=false"), "Nothing was removed")
+			m.expectUntouched(source, namesake)
+
+			m.write(web{more: "move { changed_source = true }"}, source, onDocker)
+			m.Apply()
+			m.expectOnly(onDocker)
+		})
+	}
+}
+
 // A CLI that is killed saves no state, which putting the old file back stands for.
 func TestAMoveWhoseStateWasLostConverges(t *testing.T) {
 	m := newMover(t, clitest.Terraform)

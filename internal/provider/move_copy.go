@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"terraform-provider-workload/core"
+	"terraform-provider-workload/internal/provider/body"
 )
 
 // family holds the workload resources by their full type name. It implements core.Kinds.
@@ -40,7 +41,9 @@ func (f family) Lifecycle(kind string) (core.Lifecycle, error) { return f[kind].
 
 // copyOf takes a state or a plan, and never a configuration, which holds the write-only values.
 func (r *workloadResource) copyOf(state tftypes.Value, record core.Record) core.Copy {
-	return core.Copy{Kind: r.typeName, State: stateJSON(state), Subject: r.subject(idIn(state)), Record: record}
+	c := core.Copy{Kind: r.typeName, State: stateJSON(state), Subject: r.subject(idIn(state)), Record: record}
+	_ = r.body().OutputsOf(state)[body.Revision].As(&c.Revision) // An unknown one stays empty.
+	return c
 }
 
 // stateJSON writes a value as a state file does, which unlike the wire format outlasts a new attribute. What is unknown becomes null.

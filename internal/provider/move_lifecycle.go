@@ -31,7 +31,8 @@ func (r *workloadResource) refresh(ctx context.Context, state tftypes.Value, rec
 		return result
 	}
 	kind := r.family[source.Kind]
-	if move.Seen, result.err = r.mover().Inspect(ctx, source); result.err == nil && !move.Seen.Gone {
+	// Refreshing a changed source would give it the live revision, and the next plan would take a namesake for it.
+	if move.Seen, result.err = r.mover().Inspect(ctx, source); result.err == nil && !move.Seen.Gone && !move.Seen.Changed {
 		current := kind.refreshOwn(ctx, state, source.Record)
 		if state, source = current.state, kind.copyOf(current.state, current.record); !errors.Is(current.err, core.ErrNotFound) {
 			result.err = current.err
