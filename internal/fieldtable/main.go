@@ -20,7 +20,7 @@ const introduction = `# Shared fields on each orchestrator
 <!-- Written by make docs from each backend's abilities. Do not edit. -->
 
 Each cell says what the field becomes, what a change to it takes, and which values and default it has there.
-A dash means that the resource lacks the field: validate refuses it, and [convert](convert.md) reports it as a loss.
+A dash means that the resource lacks the field: validate refuses it, and [convert](guides/convert.md) reports it as a loss.
 An empty cell is supported, as its block says. [Backends](backends.md) has the details.
 
 | A change | Means |
