@@ -39,6 +39,7 @@ func TestTheFilesThatOneLeadsToHaveItsLimitsAndErrors(t *testing.T) {
 		"sub/large":       strings.Repeat("#", int(convert.MaxSize)+1),
 		"sub/nested.yaml": `services: {web: {extends: {file: large, service: web}}}`,
 		"sub/tab.yaml":    "services:\n  web:\n\timage: web\n",
+		"sub/key.yaml":    "services:\n  web:\n    colour: blue\n",
 		"env/fine.yaml":   `services: {web: {image: web}}`,
 		"env/.env":        "A=1\nB='hunter2\n",
 	})
@@ -50,6 +51,7 @@ func TestTheFilesThatOneLeadsToHaveItsLimitsAndErrors(t *testing.T) {
 		`services: {web: {image: web, label_file: sub/large}}`:  tooLarge,
 		`services: {web: {image: web, env_file: sub/large}}`:    tooLarge,
 		`include: [sub/tab.yaml]`:                               "sub/tab.yaml:3: ",
+		`include: [sub/key.yaml]`:                               "sub/key.yaml:3: ",
 		`include: [env/fine.yaml]`:                              "env/.env:",
 	} {
 		_, err := convert.Convert(t.Context(), convert.Input{Name: "in", Folder: folder, Text: []byte(text)}, convert.Swarm)

@@ -19,17 +19,22 @@ type otherFile struct {
 var (
 	lineNumber = regexp.MustCompile(`\bline (\d+)`)
 	// parserPreamble is what the libraries put before a cause. Its line is the document's.
-	parserPreamble = regexp.MustCompile(`^(yaml: construct errors:\s+line \d+:|decoding failed due to the following error\(s\):)`)
-	quotedWord     = regexp.MustCompile(`["']([^"'\s]+)["']`)
-	placeLike      = regexp.MustCompile(`[\w.\[\]-]+`)
+	parserPreamble   = regexp.MustCompile(`^(yaml: construct errors:\s+line \d+:|decoding failed due to the following error\(s\):)`)
+	invalidInclusion = regexp.MustCompile(`^validating (/.+?): `)
+	missingFile      = regexp.MustCompile(`^open .*/([^/]+): `)
+	quotedWord       = regexp.MustCompile(`["']([^"'\s]+)["']`)
+	placeLike        = regexp.MustCompile(`[\w.\[\]-]+`)
 )
 
 // located starts an error with FILE:LINE.
 func (c *conversion) located(err error) error {
 	name, message, line := c.Name, readable(err.Error()), 0
-	other, elsewhere := err.(otherFile) //nolint:errorlint // It is never wrapped.
-	if elsewhere {
-		name = other.name
+	text := c.Text
+	if other, elsewhere := err.(otherFile); elsewhere { //nolint:errorlint // It is never wrapped.
+		name, text = other.name, nil
+	} else if included := invalidInclusion.FindStringSubmatch(message); included != nil && included[1] != name {
+		name = included[1]
+		text, _ = readText(name) // Without it, there is only no line.
 	}
 	for _, repeated := range []string{"failed to parse ", "validating ", "failed to read "} {
 		message = strings.TrimPrefix(message, repeated+name+": ")
@@ -42,9 +47,10 @@ func (c *conversion) located(err error) error {
 		}
 		line, _ = strconv.Atoi(found[1]) // It is digits.
 		message = strings.TrimPrefix(message, found[0]+": ")
-	} else if !elsewhere && len(c.Text) > 0 {
-		line = lineMentioned(c.Text, message)
+	} else if len(text) > 0 {
+		line = lineMentioned(text, message)
 	}
+	message = strings.Replace(message, " false schema", " is not a key that Compose knows", 1)
 	if line == 0 {
 		return fmt.Errorf("%s: %s", name, message)
 	}
@@ -59,6 +65,9 @@ func lineMentioned(text []byte, message string) int {
 		return 0
 	}
 	root := document.Content[0]
+	if missing := missingFile.FindStringSubmatch(message); missing != nil {
+		return lineWith(root, missing[1])
+	}
 	var quoted []string
 	for _, word := range quotedWord.FindAllStringSubmatch(message, -1) {
 		quoted = append(quoted, word[1])
