@@ -25,7 +25,16 @@ func (b *bench) planNomad() {
 	address := fromLab("LAB_NOMAD_ADDR")
 	b.planLikeContainers("200 jobspecs", b.folder(ours, "nomad_jobspecs", fleet).applied(), address, "NOMAD_ADDR")
 
-	jobs := b.folder(ours, "nomad_jobs", fleet).applied()
+	jobs := b.folder(ours, "nomad_jobs", fleet)
+	jobs.with("TF_VAR_replicas", "0").apply()
+	// Collecting logs takes two processes for each allocation, and gigabytes in all.
+	inParallel(fleet, func(i int) {
+		job := apiAt(address).call(http.MethodGet, fmt.Sprintf("/v1/job/%s-%d", jobs.name(), i), nil)
+		first := func(list any) object { return list.([]any)[0].(object) }
+		first(first(job["TaskGroups"])["Tasks"])["LogConfig"].(object)["Disabled"] = true
+		apiAt(address).call(http.MethodPost, "/v1/jobs", object{"Job": job})
+	})
+	jobs.apply()
 	jobs.await(func(name string) bool { return apiAt(address).call(http.MethodGet, "/v1/job/"+name, nil)["Stable"] == true })
 	b.planLikeContainers("200 Nomad jobs", jobs, address, "NOMAD_ADDR")
 }

@@ -52,8 +52,8 @@ type marathon struct {
 }
 
 func startMarathon() marathon {
-	// At the usual pace, the scheduler's rounds over thousands of apps would take a core.
-	cluster := simulator.New(simulator.Options{Tick: 250 * time.Millisecond})
+	// At the usual pace, the scheduler's rounds over thousands of apps would take a core. Unlocked lifts the limit of 100 deployments.
+	cluster := simulator.New(simulator.Options{Tick: 250 * time.Millisecond, Faults: simulator.Faults{Unlocked: true}})
 	return marathon{httptest.NewServer(cluster), cluster}
 }
 

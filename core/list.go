@@ -19,6 +19,8 @@ type Listed struct {
 	Labels map[string]string
 	// Native names what it is, such as "a pod", when only a document can describe it.
 	Native string
+	// Bulky is set when reading it downloads files of any size, which rules out reading it ahead.
+	Bulky bool
 }
 
 // Filter chooses workloads. Its texts are patterns in which "*" stands for anything. The zero Filter chooses all.

@@ -17,6 +17,7 @@ type distant struct {
 	latency time.Duration
 	// unlisted exists, but is in no listing.
 	unlisted ID
+	bulky    ID
 	listErr  error
 
 	mutex        sync.Mutex
@@ -53,7 +54,7 @@ func (d *distant) List(context.Context) (listed []Listed, err error) {
 	d.lists++
 	for id := range d.held {
 		if id != d.unlisted {
-			listed = append(listed, Listed{ID: id})
+			listed = append(listed, Listed{ID: id, Bulky: id == d.bulky})
 		}
 	}
 	return listed, d.listErr
@@ -161,6 +162,14 @@ func TestOnlyTheBackendSaysThatAWorkloadIsGone(t *testing.T) {
 		if _, err := r.read(gone); !errors.Is(err, ErrNotFound) {
 			t.Errorf("a workload that is gone gave %v", err)
 		}
+	})
+}
+
+func TestABulkyWorkloadIsNotReadAhead(t *testing.T) {
+	id := nth("shop", 15)
+	afterReadingAhead(t, func(d *distant) { d.bulky = id }, func(r *refresher) {
+		r.set(id, "new")
+		r.expect(id, "new")
 	})
 }
 

@@ -21,7 +21,7 @@ func (c Containers) List(ctx context.Context) (listed []core.Listed, err error) 
 		name := summaryName(summary)
 		owned := slices.ContainsFunc(ownerLabels, func(label string) bool { return summary.Labels[label] != "" })
 		if !owned && !strings.HasSuffix(name, nextSuffix) && !strings.HasSuffix(name, lastSuffix) {
-			listed = append(listed, core.Listed{ID: idOf(name, summary.Labels[namespaceLabel]), Labels: summary.Labels})
+			listed = append(listed, core.Listed{ID: idOf(name, summary.Labels[namespaceLabel]), Labels: summary.Labels, Bulky: summary.Labels[filesLabel] != ""})
 		}
 	}
 	return listed, c.Classify(err)

@@ -1,3 +1,5 @@
+variable "replicas" { default = 1 }
+
 resource "workload_nomad_job" "web" {
   count  = var.size
   name   = "${var.name}-${count.index}"
@@ -5,6 +7,8 @@ resource "workload_nomad_job" "web" {
   env    = { MODE = var.edition, INDEX = count.index }
   labels = { team = "shop" }
   wait   = false
+
+  replicas = var.replicas
 
   port {
     container = 80
