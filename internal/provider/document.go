@@ -9,6 +9,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"terraform-provider-workload/backends/marathon"
 	"terraform-provider-workload/backends/nomad"
@@ -16,9 +17,9 @@ import (
 	"terraform-provider-workload/internal/provider/body"
 )
 
-// documents lists the resources that take an orchestrator's own format.
-func (p *workloadProvider) documents() []resource.Resource {
-	return []resource.Resource{
+// newDocuments returns the resources that take an orchestrator's own format.
+func newDocuments(p *workloadProvider) []*documentResource {
+	return []*documentResource{
 		newDocument(p, "_nomad_jobspec", "Any Nomad job, from a jobspec in HCL or in the API's JSON.", nomad.JobspecFormat,
 			func(c *connections) (core.DocumentBackend, error) {
 				jobs, err := c.nomad()
@@ -131,7 +132,7 @@ func (r *documentResource) Read(ctx context.Context, req resource.ReadRequest, r
 		writeRecord(ctx, resp.Private, outcome.Record, &resp.Diagnostics)
 		r.refreshed.Store(record.Salt, nil)
 	case errors.Is(err, core.ErrNotFound):
-		resp.State.RemoveResource(ctx)
+		resp.State.Raw = tftypes.NewValue(r.model().Type(), nil)
 	case errors.Is(err, errSettingsUnknown):
 		resp.Diagnostics.Append(r.notRefreshedDiag(r.idOf(last), err))
 	default:

@@ -15,11 +15,17 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"terraform-provider-workload/core"
+	"terraform-provider-workload/internal/provider/body"
 )
 
 func (r *documentResource) ValidateConfig(_ context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
-	written, found := r.model().Decode(req.Config.Raw)
-	reportProblems(append(found.Problems, r.format().Validate(written, found.Unknown)...), r.model().Path, &resp.Diagnostics)
+	reportProblems(r.validate(req.Config.Raw).Problems, r.model().Path, &resp.Diagnostics)
+}
+
+func (r *documentResource) validate(config tftypes.Value) body.Findings {
+	written, found := r.model().Decode(config)
+	found.Problems = append(found.Problems, r.format().Validate(written, found.Unknown)...)
+	return found
 }
 
 func (r *documentResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {

@@ -26,8 +26,7 @@ var nativeTypes = map[string]string{
 func (p *workloadProvider) ListResources(context.Context) (constructors []func() list.ListResource) {
 	add := func(l listResource) { constructors = append(constructors, func() list.ListResource { return l }) }
 	documents := map[string]*documentResource{}
-	for _, r := range p.documents() {
-		document := r.(*documentResource)
+	for _, document := range p.documents {
 		documents[document.resourceType] = document
 	}
 	for name, typed := range p.resources {

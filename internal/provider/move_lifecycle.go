@@ -26,7 +26,7 @@ func (r *workloadResource) refresh(ctx context.Context, state tftypes.Value, rec
 		record = core.MoveBack(r.copyOf(state, record), r.fingerprint(state))
 	}
 	move, source := *record.Move, *record.Move.Source
-	result := refreshed{id: idIn(state), changed: true}
+	result := refreshed{id: idIn(state)}
 	if state, result.err = r.family.state(source); result.err != nil {
 		return result
 	}

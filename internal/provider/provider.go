@@ -19,6 +19,7 @@ type workloadProvider struct {
 	version string
 	// resources are keyed by their full type name.
 	resources family
+	documents []*documentResource
 	// connections is nil until the provider is configured.
 	connections atomic.Pointer[connections]
 }
@@ -31,6 +32,7 @@ func newProvider(version string) *workloadProvider {
 		p.resources[kind.typeName] = newResource(kind, &p.connections)
 		p.resources[kind.typeName].family = p.resources
 	}
+	p.documents = newDocuments(p)
 	return p
 }
 
@@ -55,7 +57,10 @@ func (p *workloadProvider) Resources(context.Context) (constructors []func() res
 	for _, r := range p.resources {
 		constructors = append(constructors, func() resource.Resource { return r })
 	}
-	for _, r := range append(p.objects(), p.documents()...) {
+	for _, r := range p.documents {
+		constructors = append(constructors, func() resource.Resource { return r })
+	}
+	for _, r := range p.objects() {
 		constructors = append(constructors, func() resource.Resource { return r })
 	}
 	return constructors

@@ -106,11 +106,10 @@ func (r *workloadResource) Create(ctx context.Context, req resource.CreateReques
 
 // refreshed is the result of reading one resource's backend.
 type refreshed struct {
-	id      core.ID
-	state   tftypes.Value
-	record  core.Record
-	changed bool
-	err     error
+	id     core.ID
+	state  tftypes.Value
+	record core.Record
+	err    error
 }
 
 // refreshOwn reads the workload on this resource's own backend.
@@ -129,7 +128,7 @@ func (r *workloadResource) refreshOwn(ctx context.Context, state tftypes.Value, 
 	}
 	outputs := r.outputs(current, live.Outputs)
 	if !outputs.Equal(r.body().OutputsOf(state)) || !reflect.DeepEqual(current, written) || !reflect.DeepEqual(live.Record, record) {
-		result.state, result.record, result.changed = r.body().Encode(current, state, outputs), live.Record, true
+		result.state, result.record = r.body().Encode(current, state, outputs), live.Record
 	}
 	return result
 }
@@ -139,10 +138,7 @@ func (r *workloadResource) Read(ctx context.Context, req resource.ReadRequest, r
 		r.claim(ctx, *pending, req, resp)
 		return
 	}
-	result, done := ctx.Value(refreshedKey{}).(refreshed)
-	if !done {
-		result = r.refresh(ctx, req.State.Raw, readRecord(ctx, req.Private, &resp.Diagnostics))
-	}
+	result := r.refresh(ctx, req.State.Raw, readRecord(ctx, req.Private, &resp.Diagnostics))
 	// The framework demands an identity even of a resource that is gone.
 	resp.Identity.Raw = r.identity(result.id)
 	switch {
@@ -150,7 +146,7 @@ func (r *workloadResource) Read(ctx context.Context, req resource.ReadRequest, r
 		resp.State.Raw = result.state
 		writeRecord(ctx, resp.Private, result.record, &resp.Diagnostics)
 	case errors.Is(result.err, core.ErrNotFound):
-		resp.State.RemoveResource(ctx)
+		resp.State.Raw = tftypes.NewValue(r.body().Type(), nil)
 	case errors.Is(result.err, errSettingsUnknown):
 		resp.Diagnostics.Append(r.notRefreshedDiag(result.id, result.err))
 	default:

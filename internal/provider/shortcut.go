@@ -6,9 +6,12 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"terraform-provider-workload/core"
 	"terraform-provider-workload/internal/provider/body"
 )
 
@@ -24,115 +27,140 @@ type frameworkServer interface {
 	tfprotov6.ActionServer
 }
 
-// shortcut answers the calls that a plan makes for each resource, when
-// there is nothing to report. The framework walks every value several times a
-// call, which is most of a plan's time. All else goes to the framework, and
-// a test holds the two to the same answers.
+// shortcut hands the calls that a plan makes for each workload and document straight to the resource. The framework
+// walks every value several times a call, which is most of a plan's time. All else goes to the framework, as does
+// a resource that is being imported or taken over, and tests hold the two to the same answers.
 type shortcut struct {
 	frameworkServer
 	*workloadProvider
+	direct map[string]directResource
+}
+
+// directResource works on raw values alone, has no use for a schema in a request, and writes the whole of each plan.
+type directResource interface {
+	resource.ResourceWithModifyPlan
+	shape() shape
+	// passes is false also for a write-only value, as the framework knows which CLIs can take one.
+	passes(config tftypes.Value) bool
+}
+
+type shape interface {
+	Type() tftypes.Type
+	HasEveryBlock(state tftypes.Value) bool
+}
+
+func (r *workloadResource) shape() shape { return r.body() }
+
+func (r *documentResource) shape() shape { return r.model() }
+
+func (r *workloadResource) passes(config tftypes.Value) bool {
+	found := r.body().Validate(config)
+	return len(found.Problems) == 0 && !found.HasWriteOnly
+}
+
+func (r *documentResource) passes(config tftypes.Value) bool {
+	found := r.validate(config)
+	return len(found.Problems) == 0 && !found.HasWriteOnly
 }
 
 func newShortcut(p *workloadProvider) shortcut {
-	return shortcut{providerserver.NewProtocol6(p)().(frameworkServer), p}
+	direct := map[string]directResource{}
+	for name, r := range p.resources {
+		direct[name] = r
+	}
+	for _, r := range p.documents {
+		direct[r.resourceType] = r
+	}
+	return shortcut{providerserver.NewProtocol6(p)().(frameworkServer), p, direct}
+}
+
+// decode fails for a resource that is not direct, and for a value that is missing or damaged.
+func (s shortcut) decode(typeName string, encoded *tfprotov6.DynamicValue) (value tftypes.Value, ok bool) {
+	r := s.direct[typeName]
+	if r == nil || encoded == nil {
+		return value, false
+	}
+	value, err := encoded.Unmarshal(r.shape().Type())
+	return value, err == nil
 }
 
 func (s shortcut) ValidateResourceConfig(ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error) {
-	if r := s.resources[req.TypeName]; r != nil && req.Config != nil {
-		if config, err := req.Config.Unmarshal(r.body().Type()); err == nil {
-			// The framework knows which CLIs can take a write-only value.
-			if found := r.body().Validate(config); len(found.Problems) == 0 && !found.HasWriteOnly {
-				return &tfprotov6.ValidateResourceConfigResponse{}, nil
-			}
-		}
+	if config, ok := s.decode(req.TypeName, req.Config); ok && s.direct[req.TypeName].passes(config) {
+		return &tfprotov6.ValidateResourceConfigResponse{}, nil
 	}
 	return s.frameworkServer.ValidateResourceConfig(ctx, req)
 }
 
 func (s shortcut) UpgradeResourceState(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
-	if r := s.resources[req.TypeName]; r != nil && req.RawState != nil && req.Version == body.SchemaVersion {
-		if state, err := req.RawState.Unmarshal(r.body().Type()); err == nil && r.body().HasEveryBlock(state) {
-			if upgraded := onWire(state); upgraded != nil {
-				return &tfprotov6.UpgradeResourceStateResponse{UpgradedState: upgraded}, nil
+	if r := s.direct[req.TypeName]; r != nil && req.RawState != nil && req.Version == body.SchemaVersion {
+		if state, err := req.RawState.Unmarshal(r.shape().Type()); err == nil && r.shape().HasEveryBlock(state) {
+			if upgraded, err := tfprotov6.NewDynamicValue(r.shape().Type(), state); err == nil {
+				return &tfprotov6.UpgradeResourceStateResponse{UpgradedState: &upgraded}, nil
 			}
 		}
 	}
 	return s.frameworkServer.UpgradeResourceState(ctx, req)
 }
 
-// refreshedKey hands a read's result on to the framework, so that the backend is asked only once.
-type refreshedKey struct{}
-
 func (s shortcut) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
-	r := s.resources[req.TypeName]
-	private, record, plain := onlyRecord(req.Private)
-	if r == nil || req.CurrentState == nil || !plain {
+	record, plain := onlyRecord(req.Private)
+	state, ok := s.decode(req.TypeName, req.CurrentState)
+	if !ok || !plain || state.IsNull() {
 		return s.frameworkServer.ReadResource(ctx, req)
 	}
-	state, err := req.CurrentState.Unmarshal(r.body().Type())
-	if err != nil || state.IsNull() {
-		return s.frameworkServer.ReadResource(ctx, req)
+	r, read := s.direct[req.TypeName], resource.ReadResponse{State: tfsdk.State{Raw: state}, Identity: &tfsdk.ResourceIdentity{}}
+	read.Diagnostics = allocate(&read.Private).SetKey(ctx, recordKey, record)
+	r.Read(ctx, resource.ReadRequest{State: read.State, Private: read.Private}, &read)
+
+	record, _ = read.Private.GetKey(ctx, recordKey) // It fails only for a reserved key.
+	resp := &tfprotov6.ReadResourceResponse{
+		NewState: wireValue(r.shape().Type(), read.State.Raw, &read.Diagnostics), NewIdentity: wireIdentity(read.Identity.Raw, &read.Diagnostics), Private: wirePrivate(record),
 	}
-	result := r.refresh(ctx, state, record)
-	resp := &tfprotov6.ReadResourceResponse{NewState: req.CurrentState, Private: req.Private, NewIdentity: &tfprotov6.ResourceIdentityData{IdentityData: onWire(r.identity(result.id))}}
-	if result.err == nil && result.changed {
-		writeRecord(ctx, private, result.record, new(diag.Diagnostics))
-		resp.NewState, resp.Private = onWire(result.state), private.encode()
-	}
-	if result.err != nil || resp.NewState == nil || resp.NewIdentity.IdentityData == nil {
-		return s.frameworkServer.ReadResource(context.WithValue(ctx, refreshedKey{}, result), req)
-	}
+	resp.Diagnostics = wireDiagnostics(read.Diagnostics)
 	return resp, nil
 }
 
 func (s shortcut) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
-	planned := s.planQuietly(ctx, req)
-	if planned == nil {
+	record, plain := onlyRecord(req.PriorPrivate)
+	state, ok := s.decode(req.TypeName, req.PriorState)
+	if !ok || !plain || req.ProposedNewState == nil {
 		return s.frameworkServer.PlanResourceChange(ctx, req)
 	}
-	identity := req.PriorIdentity
-	if identity == nil {
-		identity = &tfprotov6.ResourceIdentityData{IdentityData: onWire(tftypes.NewValue(identityType, nil))}
+	resp := &tfprotov6.PlanResourceChangeResponse{PlannedPrivate: req.PriorPrivate, PlannedIdentity: req.PriorIdentity}
+	if resp.PlannedIdentity == nil {
+		resp.PlannedIdentity = wireIdentity(tftypes.NewValue(identityType, nil), new(diag.Diagnostics))
 	}
-	return &tfprotov6.PlanResourceChangeResponse{PlannedState: planned, PlannedPrivate: req.PriorPrivate, PlannedIdentity: identity}, nil
+	if s.plansNothing(req, state, record) {
+		resp.PlannedState = req.PriorState
+		return resp, nil
+	}
+	config, ok := s.decode(req.TypeName, req.Config)
+	if destroys, err := req.ProposedNewState.IsNull(); !ok || err != nil || destroys != config.IsNull() {
+		return s.frameworkServer.PlanResourceChange(ctx, req)
+	}
+	// The resource asks of the proposed state only whether it is null, so the configuration stands in for it.
+	r, plan := s.direct[req.TypeName], resource.ModifyPlanResponse{Plan: tfsdk.Plan{Raw: config}}
+	plan.Diagnostics = allocate(&plan.Private).SetKey(ctx, recordKey, record)
+	r.ModifyPlan(ctx, resource.ModifyPlanRequest{Config: tfsdk.Config{Raw: config}, Plan: plan.Plan, State: tfsdk.State{Raw: state}, Private: plan.Private}, &plan)
+
+	record, _ = plan.Private.GetKey(ctx, recordKey) // It fails only for a reserved key.
+	if resp.PlannedPrivate, resp.RequiresReplace = wirePrivate(record), wireAttributes(plan.RequiresReplace); !plan.Diagnostics.HasError() {
+		resp.PlannedState = wireValue(r.shape().Type(), plan.Plan.Raw, &plan.Diagnostics)
+	}
+	resp.Diagnostics = wireDiagnostics(plan.Diagnostics)
+	return resp, nil
 }
 
-// planQuietly returns nil for a destroy, a replacement, a move, and any plan that has something to report.
-func (s shortcut) planQuietly(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) *tfprotov6.DynamicValue {
+// plansNothing spares an unedited workload the comparison.
+func (s shortcut) plansNothing(req *tfprotov6.PlanResourceChangeRequest, state tftypes.Value, recorded []byte) bool {
 	r := s.resources[req.TypeName]
-	private, record, plain := onlyRecord(req.PriorPrivate)
-	if r == nil || req.Config == nil || req.PriorState == nil || req.ProposedNewState == nil || !plain || record.Move != nil {
-		return nil
+	if r == nil || len(req.PriorState.MsgPack) == 0 || !bytes.Equal(req.PriorState.MsgPack, req.ProposedNewState.MsgPack) {
+		return false
 	}
-	if destroys, err := req.ProposedNewState.IsNull(); destroys || err != nil {
-		return nil
+	if record, err := decodeRecord[core.Record](recorded); err != nil || record.Unsettled || record.Move != nil {
+		return false
 	}
-	state, err := req.PriorState.Unmarshal(r.body().Type())
-	if err != nil {
-		return nil
-	}
-	unedited := len(req.PriorState.MsgPack) > 0 && bytes.Equal(req.PriorState.MsgPack, req.ProposedNewState.MsgPack)
-	if unedited && !record.Unsettled && !r.body().Decode(state).Workload.ReadsLocalFiles() {
-		return req.PriorState
-	}
-	config, err := req.Config.Unmarshal(r.body().Type())
-	if err != nil {
-		return nil
-	}
-	var diags diag.Diagnostics
-	if planned, replace := r.plan(ctx, config, state, private, &diags); len(diags) == 0 && len(replace) == 0 {
-		return onWire(planned)
-	}
-	return nil
-}
-
-// onWire returns nil for a value that does not encode, which the framework then reports.
-func onWire(value tftypes.Value) *tfprotov6.DynamicValue {
-	wire, err := tfprotov6.NewDynamicValue(value.Type(), value)
-	if err != nil {
-		return nil
-	}
-	return &wire
+	return !r.body().Decode(state).Workload.ReadsLocalFiles()
 }
 
 // ApplyResourceChange is the one way to a write.
