@@ -11,7 +11,7 @@ const (
 	// A survey begins once more reads than Terraform makes at a time have each taken distantRead or longer.
 	surveyAfter = 10
 	distantRead = 25 * time.Millisecond
-	// A namespace is read ahead once Terraform has asked for one of every sampleOneIn workloads in it.
+	// Workloads are read ahead once Terraform has asked for one of every sampleOneIn that are like them.
 	sampleOneIn = 20
 	// readsAhead leaves room for Terraform's own reads under a Nomad connection's limit.
 	readsAhead = 28
@@ -80,10 +80,7 @@ func (a *ReadAhead[T]) surveyOf(scope surveyScope, lister Lister, direct ReadFun
 	if a.surveys == nil {
 		a.surveys = map[surveyScope]*survey[T]{}
 	}
-	a.surveys[scope] = &survey[T]{
-		lister: lister, direct: direct, slots: make(chan struct{}, readsAhead),
-		asked: map[string]map[string]bool{}, ahead: map[ID]func() (T, error){},
-	}
+	a.surveys[scope] = newSurvey(lister, direct)
 	return a.surveys[scope]
 }
 

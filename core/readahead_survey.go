@@ -2,6 +2,8 @@ package core
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 )
@@ -17,28 +19,48 @@ type survey[T any] struct {
 	// slowReads counts direct reads. One that is quick sets near for good.
 	slowReads int
 	near      bool
-	// expiry is zero until the listing is requested.
-	expiry time.Time
-	// asked holds the names that Terraform has asked for, and waiting the listed ones that are not yet read ahead, by namespace.
-	asked   map[string]map[string]bool
-	waiting map[string][]ID
+	// lifetime is nil until the listing is requested, and ends at expiry.
+	lifetime context.Context
+	expiry   time.Time
+	samples  map[string]*sample[T]
+	// waiting holds the listed names that are not yet read ahead, by namespace.
+	waiting map[string][]string
 	ahead   map[ID]func() (T, error)
+}
+
+// sample is what Terraform has asked for in one namespace.
+type sample[T any] struct {
+	names map[string]bool
+	// prefix is what all those names start with. A name that starts otherwise is probably someone else's.
+	prefix string
+	reader func() ReadFunc[T]
+}
+
+func newSurvey[T any](lister Lister, direct ReadFunc[T]) *survey[T] {
+	return &survey[T]{
+		lister: lister, direct: direct, slots: make(chan struct{}, readsAhead),
+		samples: map[string]*sample[T]{}, waiting: map[string][]string{}, ahead: map[ID]func() (T, error){},
+	}
 }
 
 func (s *survey[T]) hasExpired() bool {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	return !s.expiry.IsZero() && !time.Now().Before(s.expiry)
+	return s.lifetime != nil && !time.Now().Before(s.expiry)
 }
 
 // claim takes the read of a workload out of the survey, if it is there.
 func (s *survey[T]) claim(id ID) func() (T, error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if s.asked[id.Namespace] == nil {
-		s.asked[id.Namespace] = map[string]bool{}
+	asked := s.samples[id.Namespace]
+	if asked == nil {
+		asked = &sample[T]{map[string]bool{}, id.Name, sync.OnceValue(func() ReadFunc[T] { return s.readerFor(id.Namespace) })}
+		s.samples[id.Namespace] = asked
 	}
-	s.asked[id.Namespace][id.Name] = true
+	for asked.names[id.Name] = true; !strings.HasPrefix(id.Name, asked.prefix); {
+		asked.prefix = asked.prefix[:len(asked.prefix)-1]
+	}
 	s.consider(id.Namespace)
 	defer delete(s.ahead, id)
 	return s.ahead[id]
@@ -48,58 +70,65 @@ func (s *survey[T]) noteRead(took time.Duration) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.near = s.near || took < distantRead
-	if s.slowReads++; s.slowReads > surveyAfter && !s.near && s.expiry.IsZero() {
-		s.expiry = time.Now().Add(shelfLife)
+	if s.slowReads++; s.slowReads > surveyAfter && !s.near && s.lifetime == nil {
+		lifetime, end := context.WithCancel(context.Background())
+		s.lifetime, s.expiry = lifetime, time.Now().Add(shelfLife)
+		time.AfterFunc(shelfLife, end)
 		go s.list()
 	}
 }
 
 // list leaves a failure unreported, as credentials that may not list can still read.
 func (s *survey[T]) list() {
-	ctx, cancel := context.WithDeadline(context.Background(), s.expiry)
-	defer cancel()
-	listed, err := s.lister.List(ctx)
+	listed, err := s.lister.List(s.lifetime)
 	if err != nil {
 		return
 	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	s.waiting = map[string][]ID{}
 	for _, each := range listed {
 		if !each.Bulky {
-			s.waiting[each.ID.Namespace] = append(s.waiting[each.ID.Namespace], each.ID)
+			s.waiting[each.ID.Namespace] = append(s.waiting[each.ID.Namespace], each.ID.Name)
 		}
 	}
-	for namespace := range s.asked {
+	for namespace := range s.samples {
 		s.consider(namespace)
 	}
 }
 
-// consider needs the mutex held.
+// consider starts to read the workloads that the sample speaks for, once it is large enough. It needs the mutex held.
 func (s *survey[T]) consider(namespace string) {
-	if ids := s.waiting[namespace]; len(ids) > 0 && len(ids) <= sampleOneIn*len(s.asked[namespace]) {
-		delete(s.waiting, namespace)
-		go s.readNamespace(namespace, ids)
+	asked := s.samples[namespace]
+	resembles := func(name string) bool { return strings.HasPrefix(name, asked.prefix) }
+	var alike []string
+	for _, name := range s.waiting[namespace] {
+		if resembles(name) {
+			alike = append(alike, name)
+		}
+	}
+	if len(alike) > 0 && len(alike) <= sampleOneIn*len(asked.names) {
+		s.waiting[namespace] = slices.DeleteFunc(s.waiting[namespace], resembles)
+		go s.readAll(namespace, alike, asked.reader)
 	}
 }
 
-func (s *survey[T]) readNamespace(namespace string, ids []ID) {
-	// A read that is claimed before its turn needs the context too, so only the expiry ends it.
-	ctx, cancel := context.WithCancel(context.Background())
-	time.AfterFunc(time.Until(s.expiry), cancel)
-	read := s.direct
+func (s *survey[T]) readerFor(namespace string) ReadFunc[T] {
 	if bulk, can := s.lister.(BulkReader[T]); can {
 		s.slots <- struct{}{}
-		if fromBulk, err := bulk.ReadInBulk(ctx, namespace); err == nil {
-			read = fromBulk
+		defer func() { <-s.slots }()
+		if read, err := bulk.ReadInBulk(s.lifetime, namespace); err == nil {
+			return read
 		}
-		<-s.slots
 	}
-	for _, readOnce := range s.offer(ctx, ids, read) {
-		if s.slots <- struct{}{}; ctx.Err() != nil {
-			<-s.slots
+	return s.direct
+}
+
+func (s *survey[T]) readAll(namespace string, names []string, reader func() ReadFunc[T]) {
+	for _, readOnce := range s.offer(namespace, names, reader()) {
+		if s.lifetime.Err() != nil {
 			return
 		}
+		s.slots <- struct{}{}
 		go func() {
 			_, _ = readOnce()
 			<-s.slots
@@ -107,13 +136,13 @@ func (s *survey[T]) readNamespace(namespace string, ids []ID) {
 	}
 }
 
-// offer returns a read for each workload that has not been asked for yet, and lets each be claimed.
-func (s *survey[T]) offer(ctx context.Context, ids []ID, read ReadFunc[T]) (reads []func() (T, error)) {
+// offer returns a read for each workload that has not been asked for yet. Whoever claims one before its turn starts it.
+func (s *survey[T]) offer(namespace string, names []string, read ReadFunc[T]) (reads []func() (T, error)) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	for _, id := range ids {
-		if !s.asked[id.Namespace][id.Name] {
-			s.ahead[id] = sync.OnceValues(func() (T, error) { return read(ctx, id) })
+	for _, name := range names {
+		if id := (ID{name, namespace}); !s.samples[namespace].names[name] {
+			s.ahead[id] = sync.OnceValues(func() (T, error) { return read(s.lifetime, id) })
 			reads = append(reads, s.ahead[id])
 		}
 	}

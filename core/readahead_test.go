@@ -165,6 +165,19 @@ func TestOnlyTheBackendSaysThatAWorkloadIsGone(t *testing.T) {
 	})
 }
 
+func TestOtherNamesAreReadAheadOnlyOnceOneIsAskedFor(t *testing.T) {
+	first, second := ID{"db-1", "shop"}, ID{"db-2", "shop"}
+	afterReadingAhead(t, func(d *distant) { d.held[first], d.held[second] = "old", "old" }, func(r *refresher) {
+		before := r.reads
+		r.expect(first, "old")
+		time.Sleep(time.Second)
+		synctest.Wait()
+		if before != 20 || r.reads != 22 {
+			t.Errorf("%d reads before one was asked for, and %d after; want 20 and 22", before, r.reads)
+		}
+	})
+}
+
 func TestABulkyWorkloadIsNotReadAhead(t *testing.T) {
 	id := nth("shop", 15)
 	afterReadingAhead(t, func(d *distant) { d.bulky = id }, func(r *refresher) {

@@ -1,4 +1,5 @@
-# The count is 0 to save time: a jobspec's plan reads the job, and none of its allocations.
+# The count is 0 to save time: a jobspec's plan reads no allocation.
+# It does ask such a job for its deployment, which a running one is spared.
 resource "workload_nomad_jobspec" "web" {
   count   = var.size
   wait    = false
