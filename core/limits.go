@@ -14,6 +14,8 @@ const (
 	MaxFileSize = 64 * MiB
 	// MaxTextSize bounds a jobspec with its files, Marathon's JSON, and local settings such as a Dockerfile or a certificate.
 	MaxTextSize = 8 * MiB
+	// MaxHCLSize bounds a jobspec's own text in HCL, whose lexer takes a hundred bytes for each token. Nomad stores half as much.
+	MaxHCLSize = 2 * MiB
 	// MaxReplySize is well above the list of all workloads on a large cluster. It counts decompressed bytes.
 	MaxReplySize = 256 * MiB
 	// MaxNesting bounds the depth of a document, and MaxOperators its expressions, as parsers recurse on both.

@@ -10,9 +10,9 @@ import (
 	"terraform-provider-workload/core"
 )
 
-// checkLimits refuses a jobspec that would exhaust the stack of the parser, here or on the server.
+// checkLimits refuses a jobspec that would exhaust the memory or the stack of the parser, here or on the server.
 func checkLimits(source string) []string {
-	check := checkHCLNesting
+	check := checkHCL
 	if source = cleanSource(source); isJSON(source) {
 		check = core.CheckJSONNesting
 	}
@@ -28,7 +28,10 @@ var hclOperators = []hclsyntax.TokenType{
 	hclsyntax.TokenLessThan, hclsyntax.TokenLessThanEq, hclsyntax.TokenGreaterThan, hclsyntax.TokenGreaterThanEq,
 }
 
-func checkHCLNesting(source string) error {
+func checkHCL(source string) error {
+	if core.Size(len(source)) > core.MaxHCLSize {
+		return fmt.Errorf("it is larger than %s. Move large content to a file, and call file() inside the jobspec", core.MaxHCLSize)
+	}
 	tokens, _ := hclsyntax.LexConfig([]byte(source), "jobspec", hcl.InitialPos) // The server words the faults of syntax.
 	depth, operators := 0, 0
 	for i, token := range tokens {

@@ -22,7 +22,7 @@ func TestDocumentsAndPortsPastTheLimitsFailValidate(t *testing.T) {
 	f := clitest.New(t, clitest.Terraform)
 	deep := strings.Repeat("[", 20000)
 	cases := []struct{ kind, attribute, text, want string }{
-		{"nomad_jobspec", "jobspec", strings.Repeat("#", int(core.MaxTextSize)+1), "larger than 8MiB"},
+		{"nomad_jobspec", "jobspec", strings.Repeat("#", int(core.MaxHCLSize)+1), "larger than 2MiB"},
 		{"marathon_json", "json", strings.Repeat("1", int(core.MaxTextSize)+1), "larger than 8MiB"},
 		{"nomad_jobspec", "jobspec", "\nlocals { a = " + deep, "line 2: it is nested more than 100 levels"},
 		{"nomad_jobspec", "jobspec", "locals { a = " + strings.Repeat("!", 20000) + "true }", "more than 10000 operators"},
