@@ -67,6 +67,9 @@ func OnePort(number int) PortRange { return PortRange{number, number} }
 
 // ParsePortRange reads "80" or "8000-8010". "0" gives the zero range.
 func ParsePortRange(text string) (PortRange, error) {
+	if strings.Contains(text, ":") {
+		return PortRange{}, fmt.Errorf(`%q is not a port; each side has its own attribute, so "8080:80" is host = 8080 and container = 80`, text)
+	}
 	firstText, lastText, isRange := strings.Cut(text, "-")
 	if !isRange {
 		lastText = firstText

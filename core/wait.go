@@ -95,7 +95,7 @@ func (w *watch) await(ctx context.Context, deployment Deployment) error {
 	logsCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
 	defer cancel()
 	if logs := lastLines(w.secrets.redact(deployment.Logs(logsCtx)), LogLines); logs != "" {
-		return fmt.Errorf("%w\n\nLast log lines:\n%s", err, logs)
+		return fmt.Errorf("%w%s%s", err, logHeading, logs)
 	}
 	return err
 }

@@ -36,7 +36,7 @@ func (r *workloadResource) report(problems core.Problems, diags *diag.Diagnostic
 }
 
 func (d diagnostics) failureDiag(operation string, id core.ID, err error) diag.Diagnostic {
-	failure := diag.NewErrorDiagnostic("Cannot "+operation+" "+d.subject(id), prose(err))
+	failure := diag.NewErrorDiagnostic("Cannot "+operation+" "+d.subject(id), prose(core.WithAdvice(err)))
 	field := core.ConcernOf(err)
 	if field == "" {
 		return failure
