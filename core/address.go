@@ -96,10 +96,10 @@ func (a Address) Failed(cause error) error {
 func (a Address) Refused(status int, text string) error {
 	const maxText = 2000
 	cause := fmt.Errorf("%d %s: %.*s", status, http.StatusText(status), maxText, a.credentials.redact(strings.TrimSpace(text)))
-	switch status {
-	case http.StatusUnauthorized, http.StatusForbidden:
+	switch {
+	case status == http.StatusUnauthorized, status == http.StatusForbidden:
 		return a.Denied(cause)
-	case http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
+	case IsOutage(status):
 		return a.Unreachable(cause)
 	}
 	return a.Answered(cause)

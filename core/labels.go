@@ -14,6 +14,9 @@ const ReservedLabelPrefix = "terraform.workload."
 // AttemptLabel differs on each retry, for backends that restart nothing when a definition is unchanged.
 const AttemptLabel = ReservedLabelPrefix + "attempt"
 
+// WriteLabel holds a random value, by which a write whose answer was lost knows its own work.
+const WriteLabel = ReservedLabelPrefix + "write"
+
 const portsLabel = ReservedLabelPrefix + "ports"
 
 func isReserved(key string) bool { return strings.HasPrefix(key, ReservedLabelPrefix) }

@@ -70,6 +70,8 @@ type Record struct {
 	LastWrite string `json:"last_write,omitempty"`
 	// WriteRestarts is Observed.WriteRestarts, which a plan needs to announce the restart.
 	WriteRestarts bool `json:"write_restarts,omitempty"`
+	// Debris is set while a killed apply has left something beside the workload. See [Sweeper].
+	Debris bool `json:"debris,omitempty"`
 	// Move is set while a move from another kind of workload is unfinished.
 	Move *Move `json:"move,omitempty"`
 	// Foreign is set after a takeover.
@@ -108,7 +110,9 @@ func (l Lifecycle) create(ctx context.Context, written Workload, watch *watch) (
 		err = watch.await(ctx, deployment)
 	}
 	if err == nil {
-		err = deployment.Keep(context.WithoutCancel(ctx))
+		keeping, cancel := Lingering(ctx)
+		defer cancel()
+		err = deployment.Keep(keeping)
 	}
 	record := Record{Completed: err == nil && watch.job, WriteOnlyEnv: slices.Sorted(maps.Keys(written.SecretEnvWO))}
 	record.SecretMark, record.LastWrite = w.SecretMark, receiptOf(deployment)
@@ -139,7 +143,7 @@ func (l Lifecycle) Refresh(ctx context.Context, written Workload, record Record)
 	record.Unsettled = record.Unsettled || live.Stopped && current.Mode.IsGlobal()
 	record.Unsettled = record.Unsettled || live.lostSecrets() || live.RolloutFailed
 	record.Exclusive = live.Exclusive && l.Abilities.Effect(FieldOrder) > StateOnly
-	record.WriteRestarts = live.WriteRestarts
+	record.WriteRestarts, record.Debris = live.WriteRestarts, l.hasDebris(ctx, written, current)
 	return current, Outcome{l.outputs(current, live), record}, nil
 }
 

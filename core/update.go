@@ -87,6 +87,9 @@ func (l Lifecycle) update(ctx context.Context, prior Workload, record Record, wr
 		next.SecretMark = cmp.Or(w.SecretMark, record.SecretMark)
 	}
 	if len(changes) == 0 {
+		if err := l.sweep(ctx, w.ID(), record); err != nil {
+			return unchanged, err
+		}
 		return Outcome{l.outputs(written, live), next}, nil
 	}
 	if len(live.Unsupported) > 0 {

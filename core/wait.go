@@ -55,6 +55,15 @@ func PollOnChange(ctx context.Context, done func() (bool, error), awaitChange fu
 	}
 }
 
+// Await waits for a deployment that an earlier apply has started. Its secrets are not known, so the error has no log lines.
+func Await(ctx context.Context, deployment Deployment) error {
+	return new(watch).await(ctx, withoutLogs{deployment})
+}
+
+type withoutLogs struct{ Deployment }
+
+func (withoutLogs) Logs(context.Context) string { return "" }
+
 // watch judges the snapshots of one deployment.
 type watch struct {
 	minHealthyTime time.Duration

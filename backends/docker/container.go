@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"time"
 
+	"github.com/containerd/errdefs"
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/filters"
 
@@ -46,6 +48,9 @@ func nameOf(held container.InspectResponse) string { return strings.TrimPrefix(h
 // Read implements core.Backend.
 func (c Containers) Read(ctx context.Context, id core.ID) (*core.Observed, error) {
 	held, err := c.find(ctx, id.Joined(separator))
+	if errors.Is(err, core.ErrNotFound) {
+		held, err = c.heir(ctx, id.Joined(separator))
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -113,6 +118,9 @@ func (c Containers) Namespaces(ctx context.Context, name string) ([]string, erro
 
 // Create implements core.Backend.
 func (c Containers) Create(ctx context.Context, w core.Workload) (core.Deployment, error) {
+	if _, err := c.heir(ctx, w.ID().Joined(separator)); !errors.Is(err, core.ErrNotFound) {
+		return nil, cmp.Or(err, core.ErrExists)
+	}
 	if err := c.checkVolumes(ctx, w.Mounts); err != nil {
 		return nil, err
 	}
@@ -135,40 +143,94 @@ func (c Containers) launch(ctx context.Context, id string, w core.Workload) erro
 	return c.start(ctx, id)
 }
 
+// start must not be sent twice, as a job may have ended in between.
 func (c Containers) start(ctx context.Context, id string) error {
-	ctx, cancel := core.Uninterrupted(ctx)
+	ctx, cancel := core.Lingering(ctx)
 	defer cancel()
-	if err := c.API.ContainerStart(ctx, id, container.StartOptions{}); err != nil {
-		return fmt.Errorf("it could not be started: %w", c.Classify(err))
+	before, err := c.inspect(ctx, id)
+	if err == nil {
+		err = c.change(ctx, id, func(ctx context.Context) error { return c.API.ContainerStart(ctx, id, container.StartOptions{}) },
+			func(now container.InspectResponse) bool { return now.State.StartedAt != before.State.StartedAt })
+	}
+	if err != nil {
+		return fmt.Errorf("it could not be started: %w", err)
 	}
 	return nil
 }
 
-// stop gives the container its own grace period.
+// change sends a write to a container once. shows recognises its effect, should the answer be lost.
+func (c Containers) change(ctx context.Context, id string, send func(context.Context) error, shows func(container.InspectResponse) bool) error {
+	return c.WriteOnce(ctx, func(ctx context.Context) error { return c.Classify(send(ctx)) }, func(ctx context.Context) (bool, error) {
+		now, err := c.inspect(ctx, id)
+		return err == nil && shows(now), err
+	})
+}
+
+// stop gives the container its own grace period. An engine that stays silent well beyond that is asked whether it has stopped.
 func (c Containers) stop(ctx context.Context, id string) error {
+	held, err := c.inspect(ctx, id)
+	if err != nil {
+		return err
+	}
+	const margin = time.Minute
+	stopping := ctx
+	if grace := core.ValueOf(held.Config.StopTimeout); grace >= 0 {
+		var cancel context.CancelFunc
+		stopping, cancel = context.WithTimeout(ctx, time.Duration(grace)*time.Second+margin)
+		defer cancel()
+	}
+	err = c.Outlast(stopping, func() error { return c.Classify(c.API.ContainerStop(stopping, id, container.StopOptions{})) })
+	if err == nil || stopping.Err() == nil || ctx.Err() != nil {
+		return err
+	}
+	if held, err = c.inspect(ctx, id); err != nil || !held.State.Running {
+		return err
+	}
 	return c.Classify(c.API.ContainerStop(ctx, id, container.StopOptions{}))
+}
+
+// stopForNow is stop for a container that an undo may start again. The engine goes on with a stop
+// whose caller has left, so after Ctrl-C the undo would find it still running, and leave it to stop.
+func (c Containers) stopForNow(ctx context.Context, id string) error {
+	ctx, cancel := core.Lingering(ctx)
+	defer cancel()
+	return c.stop(ctx, id)
 }
 
 // remove stops a container and removes it, but not its volumes.
 func (c Containers) remove(ctx context.Context, id string) error {
-	err := c.stop(ctx, id)
-	if err == nil {
-		err = c.Classify(c.API.ContainerRemove(ctx, id, container.RemoveOptions{Force: true}))
+	if err := c.stop(ctx, id); err != nil {
+		return unlessGone(err)
 	}
-	if errors.Is(err, core.ErrNotFound) {
-		return nil
-	}
-	return err
+	return core.Poll(ctx, func() (bool, error) {
+		err := c.API.ContainerRemove(ctx, id, container.RemoveOptions{Force: true})
+		// That may be this very removal, sent again after its answer was lost.
+		if errdefs.IsConflict(err) && strings.Contains(err.Error(), "already in progress") {
+			return false, nil
+		}
+		return true, unlessGone(c.Classify(err))
+	})
 }
 
 // Update implements core.Backend.
 func (c Containers) Update(ctx context.Context, w core.Workload, changes core.Changes) (core.Deployment, error) {
-	held, err := c.find(ctx, w.ID().Joined(separator))
+	if err := c.requireSharedAPI(ctx, w); err != nil {
+		return nil, err
+	}
+	name := w.ID().Joined(separator)
+	abandoned, err := c.settleSwap(ctx, name)
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(c.requireSharedAPI(ctx, w), c.removeLeftovers(ctx, nameOf(held))); err != nil {
+	held, err := c.find(ctx, name)
+	if err != nil {
 		return nil, err
+	}
+	if abandoned && w.Replicas.Value > 0 && !w.Mode.IsJob() && !held.State.Running && c.start(ctx, held.ID) == nil {
+		// The killed swap had stopped it, and this update may fail too. One that no longer starts is replaced all the same.
+		if held, err = c.inspect(ctx, held.ID); err != nil {
+			return nil, err
+		}
 	}
 	if changes.Effect() >= core.Restart {
 		return c.swap(ctx, held, w, changes)
@@ -179,7 +241,7 @@ func (c Containers) Update(ctx context.Context, w core.Workload, changes core.Ch
 // Delete implements core.Backend.
 func (c Containers) Delete(ctx context.Context, w core.Workload) error {
 	name := w.ID().Joined(separator)
-	if err := c.removeLeftovers(ctx, name); err != nil {
+	if _, err := c.settleSwap(ctx, name); err != nil {
 		return err
 	}
 	held, err := c.find(ctx, name)

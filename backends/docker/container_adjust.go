@@ -112,9 +112,10 @@ func (c Containers) setReplicas(ctx context.Context, id string, replicas int) er
 	case err != nil || replicasOf(now.State) == replicas:
 		return err
 	case replicas == 0:
-		return c.stop(ctx, id)
+		return c.stopForNow(ctx, id)
 	case now.State.Paused:
-		return c.Classify(c.API.ContainerUnpause(ctx, id))
+		return c.change(ctx, id, func(ctx context.Context) error { return c.API.ContainerUnpause(ctx, id) },
+			func(now container.InspectResponse) bool { return !now.State.Paused })
 	}
 	if err = c.start(ctx, id); err == nil || !staleNetwork.MatchString(err.Error()) {
 		return err

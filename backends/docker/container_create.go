@@ -16,6 +16,8 @@ import (
 // missingImage is the engine's word for an image that it does not have, or not for the platform.
 var missingImage = regexp.MustCompile(`(?i)no such image|image not known|does not (match|provide) the specified platform`)
 
+var errMissingImage = errors.New("the engine does not have the image")
+
 // create pulls the image if the policy asks for it, and creates and connects a
 // container without starting it. An ID means that it exists, even with an error.
 func (c Containers) create(ctx context.Context, name string, w core.Workload, spec containerSpec) (string, error) {
@@ -28,10 +30,23 @@ func (c Containers) create(ctx context.Context, name string, w core.Workload, sp
 	} else if podman {
 		spec.forPodman()
 	}
-	attempt := func() (container.CreateResponse, error) {
-		ctx, cancel := core.Uninterrupted(ctx)
-		defer cancel()
-		return c.API.ContainerCreate(ctx, &spec.config, &spec.host, spec.firstNetwork(), platform.spec(), name)
+	spec.config.Labels = withWriteMark(spec.config.Labels)
+	attempt := func() (created container.CreateResponse, err error) {
+		err = c.WriteOnce(ctx, func(ctx context.Context) (err error) {
+			created, err = c.API.ContainerCreate(ctx, &spec.config, &spec.host, spec.firstNetwork(), platform.spec(), name)
+			if errdefs.IsNotFound(err) && missingImage.MatchString(err.Error()) {
+				return core.Classify(errMissingImage, c.Classify(err))
+			}
+			return c.ClassifyCreate(err)
+		}, func(ctx context.Context) (bool, error) {
+			held, err := c.find(ctx, name)
+			if err != nil {
+				return false, err
+			}
+			created.ID = held.ID
+			return sameWrite(held.Config.Labels, spec.config.Labels), nil
+		})
+		return created, err
 	}
 	if w.Pull == core.PullAlways {
 		if err := c.pull(ctx, w.Image, string(platform)); err != nil {
@@ -39,7 +54,7 @@ func (c Containers) create(ctx context.Context, name string, w core.Workload, sp
 		}
 	}
 	created, err := attempt()
-	if errdefs.IsNotFound(err) && missingImage.MatchString(err.Error()) {
+	if errors.Is(err, errMissingImage) {
 		if w.Pull == core.PullNever {
 			return "", fmt.Errorf(`the engine does not have the image %s, and pull is "never". Load the image, or allow the pull`, w.Image)
 		}
@@ -49,7 +64,7 @@ func (c Containers) create(ctx context.Context, name string, w core.Workload, sp
 		created, err = attempt()
 	}
 	if err != nil {
-		return "", c.ClassifyCreate(err)
+		return "", err
 	}
 	for _, warning := range created.Warnings {
 		// The engine drops a limit that its kernel cannot enforce, and only warns.

@@ -128,7 +128,7 @@ func (c Containers) discard(ctx context.Context, held container.InspectResponse,
 	volumes, err := c.anonymousVolumes(ctx, held)
 	for _, point := range volumes {
 		if !slices.ContainsFunc(w.Mounts, func(m core.Mount) bool { return m.Source == point.Name }) {
-			err = errors.Join(err, c.Classify(c.API.VolumeRemove(ctx, point.Name, false)))
+			err = errors.Join(err, unlessGone(c.classifyObject(c.API.VolumeRemove(ctx, point.Name, false))))
 		}
 	}
 	return err

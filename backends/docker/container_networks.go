@@ -13,7 +13,6 @@ import (
 	"github.com/docker/docker/api/types/network"
 	"github.com/docker/docker/api/types/versions"
 
-	"terraform-provider-workload/backends/docker/engine"
 	"terraform-provider-workload/core"
 )
 
@@ -106,10 +105,27 @@ func (c Containers) connectOthers(ctx context.Context, id string, spec container
 }
 
 func (c Containers) connect(ctx context.Context, id, name string, endpoint *network.EndpointSettings) error {
-	if err := c.API.NetworkConnect(ctx, name, id, endpoint); err != nil {
-		return fmt.Errorf("it could not join the network %s: %s", name, engine.Message(err))
+	err := c.change(ctx, id, func(ctx context.Context) error { return c.API.NetworkConnect(ctx, name, id, endpoint) },
+		func(now container.InspectResponse) bool { return hasJoined(now, name) })
+	if err != nil {
+		return fmt.Errorf("it could not join the network %s: %w", name, err)
 	}
 	return nil
+}
+
+func (c Containers) disconnect(ctx context.Context, id, name string, force bool) error {
+	return c.change(ctx, id, func(ctx context.Context) error { return c.API.NetworkDisconnect(ctx, name, id, force) },
+		func(now container.InspectResponse) bool { return !hasJoined(now, name) })
+}
+
+// hasJoined takes a network's name or ID.
+func hasJoined(held container.InspectResponse, reference string) bool {
+	for name, endpoint := range held.NetworkSettings.Networks {
+		if name == reference || isIDOf(core.ValueOf(endpoint).NetworkID, reference) {
+			return true
+		}
+	}
+	return false
 }
 
 // rewire moves a container, running or not, to w's networks. An endpoint cannot be edited, only left and joined again.
@@ -120,8 +136,8 @@ func (c Containers) rewire(ctx context.Context, id string, w core.Workload) erro
 	}
 	leave, join := w.NetworksToExchange(joinedNetworks(held))
 	for _, left := range leave {
-		if err := c.API.NetworkDisconnect(ctx, left.Name, id, false); err != nil {
-			return c.Classify(err)
+		if err := c.disconnect(ctx, id, left.Name, false); err != nil {
+			return err
 		}
 	}
 	for _, joined := range join {
@@ -196,8 +212,8 @@ func (c Containers) identifyNetworks(ctx context.Context, held container.Inspect
 // rejoin connects a stopped container again by name, as it still knows a network that was made anew by the old ID.
 func (c Containers) rejoin(ctx context.Context, held container.InspectResponse) error {
 	for _, joined := range joinedNetworks(held) {
-		if err := c.API.NetworkDisconnect(ctx, joined.Name, held.ID, true); err != nil {
-			return c.Classify(err)
+		if err := c.disconnect(ctx, held.ID, joined.Name, true); err != nil {
+			return err
 		}
 		if err := c.connect(ctx, held.ID, joined.Name, toEndpoint(core.Workload{}, joined, held.NetworkSettings.Networks[joined.Name])); err != nil {
 			return err

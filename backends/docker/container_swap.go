@@ -12,7 +12,8 @@ import (
 )
 
 // During a swap the old container keeps the workload's name until the new one
-// is healthy. So whenever the process dies, the name still tells the truth.
+// is healthy. So whenever the process dies, the name still tells the truth,
+// except between the two renames: see heir.
 const (
 	nextSuffix = ".workload-next"
 	lastSuffix = ".workload-last"
@@ -44,7 +45,9 @@ func (c Containers) swap(ctx context.Context, held container.InspectResponse, w 
 		saved, err = c.backUp(ctx, next, w.Files)
 	}
 	if err != nil && next != "" {
-		err = errors.Join(err, c.remove(context.WithoutCancel(ctx), next))
+		ctx, cancel := core.Uninterrupted(ctx)
+		defer cancel()
+		err = errors.Join(err, c.remove(ctx, next))
 	}
 	if err != nil {
 		return nil, err
@@ -65,7 +68,7 @@ func (c Containers) swap(ctx context.Context, held container.InspectResponse, w 
 		return restored, errors.Join(err, restoreErr)
 	}
 	if w.Rollout.Order == core.StopFirst {
-		if err := c.stop(ctx, held.ID); err != nil {
+		if err := c.stopForNow(ctx, held.ID); err != nil {
 			return run, err
 		}
 	}
@@ -88,31 +91,15 @@ func (c Containers) promote(ctx context.Context, next, last, name string) error 
 
 // rename also works between two restarts of a crashing container, when the engine finds no network sandbox to rename.
 func (c Containers) rename(ctx context.Context, id, name string) error {
-	err := c.API.ContainerRename(ctx, id, name)
-	if err == nil || !strings.Contains(err.Error(), "sandbox") {
-		return c.Classify(err)
+	rename := func() error {
+		return c.change(ctx, id, func(ctx context.Context) error { return c.API.ContainerRename(ctx, id, name) },
+			func(now container.InspectResponse) bool { return nameOf(now) == name })
+	}
+	if err := rename(); err == nil || !strings.Contains(err.Error(), "sandbox") {
+		return err
 	}
 	if err := c.stop(ctx, id); err != nil {
 		return err
 	}
-	return errors.Join(c.Classify(c.API.ContainerRename(ctx, id, name)), c.start(ctx, id))
-}
-
-// removeLeftovers removes what a swap that was killed has left beside the workload's container.
-func (c Containers) removeLeftovers(ctx context.Context, name string) error {
-	for _, suffix := range []string{nextSuffix, lastSuffix} {
-		left, err := c.find(ctx, name+suffix)
-		if errors.Is(err, core.ErrNotFound) {
-			continue
-		} else if err != nil {
-			return err
-		}
-		// An old container may be an imported one, without a label, but is always stopped by then.
-		if left.Config.Labels[swapLabel] == name || suffix == lastSuffix && !left.State.Running {
-			if err := c.remove(ctx, left.ID); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	return errors.Join(rename(), c.start(ctx, id))
 }

@@ -8,6 +8,8 @@ package docker
 import (
 	"sync"
 
+	"github.com/docker/docker/api/types/container"
+
 	"terraform-provider-workload/backends/docker/engine"
 )
 
@@ -16,6 +18,8 @@ type Engine struct {
 	*engine.Connection
 	// images caches each image ID's settings, which never change.
 	images sync.Map
+	// swapNames lists the containers that bore the name of a swap when a refresh first looked.
+	swapNames engine.Remembered[[]container.Summary]
 }
 
 // Connect chooses the engine as the docker CLI does. It sends no request.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -63,8 +64,11 @@ func (f *fixture) docker(args ...string) string {
 	if err != nil {
 		f.t.Fatalf("docker %s: %v\n%s", strings.Join(args, " "), err, &stderr)
 	}
-	return strings.TrimSpace(string(output))
+	return strings.TrimSpace(writeMark.ReplaceAllString(string(output), ""))
 }
+
+// writeMark is the one label that is random, as a template or a listing prints it.
+var writeMark = regexp.MustCompile(`[ ,]?terraform\.workload\.write[:=]\w+`)
 
 // inspect returns part of the container or service, chosen by a Go template.
 func (f *fixture) inspect(template string) string {

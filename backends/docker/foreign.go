@@ -12,7 +12,9 @@ import (
 // ReadForeign implements core.ForeignReader. A container's labels are fixed when it is created.
 func (c Containers) ReadForeign(ctx context.Context, id core.ID, revision string, last core.Workload) (*core.Observed, error) {
 	held, err := c.find(ctx, id.Joined(separator))
-	if err != nil {
+	if errors.Is(err, core.ErrNotFound) {
+		return c.Read(ctx, id)
+	} else if err != nil {
 		return nil, err
 	}
 	if shortID(held.ID) != revision {

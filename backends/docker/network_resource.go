@@ -107,7 +107,7 @@ func (n Networks) Create(ctx context.Context, want Network) error {
 		return cmp.Or(err, core.ErrExists)
 	}
 	options := network.CreateOptions{
-		Driver: want.Driver, Options: want.Options, Labels: want.Labels,
+		Driver: want.Driver, Options: want.Options, Labels: withWriteMark(want.Labels),
 		EnableIPv6: &want.IPv6, Internal: want.Internal, Attachable: want.Attachable, Ingress: want.Ingress,
 		IPAM: &network.IPAM{Driver: want.IPAMDriver, Options: want.IPAMOptions},
 	}
@@ -118,18 +118,29 @@ func (n Networks) Create(ctx context.Context, want Network) error {
 		}
 		options.IPAM.Config = append(options.IPAM.Config, config)
 	}
+	var created network.CreateResponse
+	err := n.WriteOnce(ctx, func(ctx context.Context) (err error) {
+		created, err = n.API.NetworkCreate(ctx, want.Name, options)
+		switch {
+		case errdefs.IsConflict(err) && strings.Contains(err.Error(), "name "+want.Name+" already exists"):
+			return core.Classify(core.ErrExists, err)
+		case errdefs.IsPermissionDenied(err) && strings.Contains(err.Error(), "overlaps"):
+			// The engine says this with a 403, which has nothing to do with credentials.
+			return errors.New("a subnet overlaps that of another network; choose a different ipam.subnet")
+		}
+		return n.Classify(err)
+	}, func(ctx context.Context) (bool, error) {
+		own, err := n.list(ctx, "name", want.Name, func(held network.Summary) bool { return sameWrite(held.Labels, options.Labels) })
+		if len(own) > 0 {
+			created.ID = own[0].ID
+		}
+		return len(own) > 0, err
+	})
+	if err != nil {
+		return err
+	}
 	ctx, cancel := core.Uninterrupted(ctx)
 	defer cancel()
-	created, err := n.API.NetworkCreate(ctx, want.Name, options)
-	switch {
-	case errdefs.IsConflict(err) && strings.Contains(err.Error(), "name "+want.Name+" already exists"):
-		return core.Classify(core.ErrExists, err)
-	case errdefs.IsPermissionDenied(err) && strings.Contains(err.Error(), "overlaps"):
-		// The engine says this with a 403, which has nothing to do with credentials.
-		return errors.New("a subnet overlaps that of another network; choose a different ipam.subnet")
-	case err != nil:
-		return n.Classify(err)
-	}
 	if err := n.awaitAllocation(ctx, created.ID); err != nil {
 		return errors.Join(err, n.Classify(n.API.NetworkRemove(ctx, created.ID)))
 	}

@@ -2,6 +2,7 @@ package docker
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"maps"
@@ -44,6 +45,19 @@ func checkLabelKeys(labels map[string]string, problems *core.Problems) {
 			problems.Add(core.FieldLabels, "%q cannot be a label. Choose a key that is not empty and does not start with %q, which the provider uses.", key, core.ReservedLabelPrefix)
 		}
 	}
+}
+
+// withWriteMark returns a copy of labels with a new core.WriteLabel.
+func withWriteMark(labels map[string]string) map[string]string {
+	marked := map[string]string{}
+	maps.Copy(marked, labels)
+	marked[core.WriteLabel] = rand.Text()
+	return marked
+}
+
+// sameWrite reports whether held has the mark that withWriteMark gave sent.
+func sameWrite(held, sent map[string]string) bool {
+	return held[core.WriteLabel] == sent[core.WriteLabel]
 }
 
 // usersPatience lets a user go that the same run is destroying.

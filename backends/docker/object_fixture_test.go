@@ -15,7 +15,12 @@ import (
 func newObjectFixture(t *testing.T, kind string) *fixture {
 	t.Helper()
 	t.Parallel()
-	f := &fixture{t: t, engine: newEngineHarness(t), name: "o" + strings.ToLower(rand.Text()[:10]), resourceType: "workload_docker_" + kind}
+	return namedObjectFixture(t, kind, "o"+strings.ToLower(rand.Text()[:10]))
+}
+
+func namedObjectFixture(t *testing.T, kind, name string) *fixture {
+	t.Helper()
+	f := &fixture{t: t, engine: newEngineHarness(t), name: name, resourceType: "workload_docker_" + kind}
 	f.Folder = clitest.New(t, clitest.Terraform)
 	f.Setenv("DOCKER_HOST", f.engine.host)
 	t.Cleanup(f.sweep)

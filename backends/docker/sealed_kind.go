@@ -120,6 +120,10 @@ func ConfigKind() *core.ObjectKind[SwarmConfig] {
 		}
 		if live.EngineID != last.EngineID {
 			live.Version = ""
+			// A version that state does not know is from a rotation that was killed, and the services may not have it yet.
+			if last.EngineID != "" && live.ObjectName != live.Name {
+				live.Data, live.Base64 = "", ""
+			}
 		}
 		return live
 	}

@@ -82,25 +82,28 @@ func (r Rotating[M]) createVersion(ctx context.Context, objectName string, want 
 	if want.DataWO != "" {
 		labels[writeOnlyLabel] = "true"
 	}
-	ctx, cancel := core.Uninterrupted(ctx)
-	defer cancel()
-	id, err = r.store.create(ctx, swarm.SecretSpec{Annotations: swarm.Annotations{Name: objectName, Labels: labels}, Data: want.content(), Templating: templating})
-	return id, r.ClassifyCreate(err)
+	return r.createSealed(ctx, r.store, swarm.SecretSpec{Annotations: swarm.Annotations{Name: objectName, Labels: labels}, Data: want.content(), Templating: templating})
 }
 
 // Update implements core.ObjectBackend.
 func (r Rotating[M]) Update(ctx context.Context, prior, object M, changes core.Changes) error {
 	want := SwarmSecret(object)
-	all, err := r.versions(ctx, want.Name)
-	if err != nil {
-		return err
-	}
 	if changes.Effect() == core.Restart {
+		all, err := r.versions(ctx, want.Name)
+		if err != nil {
+			return err
+		}
 		return r.rotate(ctx, all, SwarmSecret(prior), want)
 	}
-	current := all[0]
-	current.Spec.Labels = core.WithUserLabels(current.Spec.Labels, want.Labels)
-	return r.classifyObject(r.store.update(ctx, current))
+	return r.Outlast(ctx, func() error {
+		all, err := r.versions(ctx, want.Name)
+		if err != nil {
+			return err
+		}
+		current := all[0]
+		current.Spec.Labels = core.WithUserLabels(current.Spec.Labels, want.Labels)
+		return r.classifyObject(r.store.update(ctx, current))
+	})
 }
 
 // Delete implements core.ObjectBackend. The newest version goes last, so that no older one ever stands for the name.

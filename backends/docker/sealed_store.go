@@ -5,6 +5,8 @@ import (
 
 	"github.com/docker/docker/api/types/filters"
 	"github.com/docker/docker/api/types/swarm"
+
+	"terraform-provider-workload/core"
 )
 
 // sealedVersion is one secret or config object. A secret's spec has room for all that a config's holds.
@@ -27,6 +29,22 @@ func Secrets(e *Engine) Rotating[SwarmSecret] { return Rotating[SwarmSecret]{e, 
 
 // Configs manages a Swarm's configs.
 func Configs(e *Engine) Rotating[SwarmConfig] { return Rotating[SwarmConfig]{e, configStore(e)} }
+
+// createSealed creates a secret or a config, once.
+func (e *Engine) createSealed(ctx context.Context, store sealedStore, spec swarm.SecretSpec) (id string, err error) {
+	spec.Labels = withWriteMark(spec.Labels)
+	err = e.WriteOnce(ctx, func(ctx context.Context) (err error) {
+		id, err = store.create(ctx, spec)
+		return e.ClassifyCreate(err)
+	}, func(ctx context.Context) (bool, error) {
+		own, err := store.list(ctx, filters.NewArgs(filters.Arg("label", core.WriteLabel+"="+spec.Labels[core.WriteLabel])))
+		if len(own) > 0 {
+			id = own[0].ID
+		}
+		return len(own) > 0, e.Classify(err)
+	})
+	return id, err
+}
 
 func secretStore(e *Engine) sealedStore {
 	return sealedStore{

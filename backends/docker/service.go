@@ -119,13 +119,25 @@ func (s Services) Create(ctx context.Context, w core.Workload) (core.Deployment,
 		return nil, err
 	}
 
-	ctx, cancel := core.Uninterrupted(ctx)
-	defer cancel()
-	created, err := s.API.ServiceCreate(ctx, spec, swarm.ServiceCreateOptions{EncodedRegistryAuth: auth})
+	var id string
+	spec.Labels = withWriteMark(spec.Labels)
+	err = s.WriteOnce(ctx, func(ctx context.Context) error {
+		created, err := s.API.ServiceCreate(ctx, spec, swarm.ServiceCreateOptions{EncodedRegistryAuth: auth})
+		id = created.ID
+		return s.ClassifyCreate(err)
+	}, func(ctx context.Context) (bool, error) {
+		held, err := s.find(ctx, w.ID())
+		id = held.ID
+		return sameWrite(held.Spec.Labels, spec.Labels), err
+	})
 	if err != nil {
-		return nil, errors.Join(s.ClassifyCreate(err), s.removeObjects(ctx, made))
+		// A rival that got the name has taken these files for leftovers of its own, which Swarm then complains of first.
+		if rival, unknown := s.find(ctx, w.ID()); unknown == nil && !sameWrite(rival.Spec.Labels, spec.Labels) {
+			err = core.ErrExists
+		}
+		return nil, errors.Join(err, s.removeObjects(ctx, made))
 	}
-	return &serviceRollout{services: s, id: created.ID, made: made}, nil
+	return &serviceRollout{services: s, id: id, made: made}, nil
 }
 
 // prepare writes the changes onto a spec, and returns the configs and secrets that it made for it.
@@ -188,9 +200,15 @@ func (s Services) Update(ctx context.Context, w core.Workload, changes core.Chan
 	return rollout, nil
 }
 
+// write is guarded by the service's version. A rollback whose answer was lost ends as a conflict, after which Undo finds it done.
 func (s Services) write(ctx context.Context, service swarm.Service, options swarm.ServiceUpdateOptions) error {
-	ctx, cancel := core.Uninterrupted(ctx)
-	defer cancel()
-	_, err := s.API.ServiceUpdate(ctx, service.ID, service.Version, service.Spec, options)
-	return s.Classify(err)
+	service.Spec.Labels = withWriteMark(service.Spec.Labels)
+	return s.WriteOnce(ctx, func(ctx context.Context) error {
+		_, err := s.API.ServiceUpdate(ctx, service.ID, service.Version, service.Spec, options)
+		return s.Classify(err)
+	}, func(ctx context.Context) (bool, error) {
+		now, err := s.inspect(ctx, service.ID)
+		// Swarm may have rolled it back already.
+		return sameWrite(now.Spec.Labels, service.Spec.Labels) || sameWrite(core.ValueOf(now.PreviousSpec).Labels, service.Spec.Labels), err
+	})
 }

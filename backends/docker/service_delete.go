@@ -16,7 +16,7 @@ import (
 // Delete implements core.Backend. It removes the files even of a service that is gone.
 func (s Services) Delete(ctx context.Context, w core.Workload) error {
 	id := w.ID()
-	if err := s.remove(ctx, id); err != nil && !errors.Is(err, core.ErrNotFound) {
+	if err := s.remove(ctx, id); !errors.Is(err, core.ErrNotFound) {
 		return err
 	}
 	objects, err := s.fileObjects(ctx, id.Joined(separator))
@@ -38,27 +38,55 @@ func (s Services) remove(ctx context.Context, id core.ID) error {
 	if modeOf(held.Spec.Mode).IsJob() {
 		return s.removeJob(ctx, held, tasks)
 	}
-	if err := s.API.ServiceRemove(ctx, held.ID); err != nil {
-		return s.Classify(err)
+	if err := s.removeWithFiles(ctx, held); err != nil {
+		return err
 	}
 	return s.awaitEnd(ctx, tasks)
+}
+
+// removeWithFiles removes the files first: once the service is gone, a refresh drops it from state, and nothing would come back for them.
+func (s Services) removeWithFiles(ctx context.Context, held swarm.Service) error {
+	name, mounted := held.Spec.Name, mountedObjects(held.Spec)
+	if others := slices.DeleteFunc(slices.Clone(mounted), func(o mountedObject) bool { return isFileObject(name, o.name) }); len(others) < len(mounted) {
+		setMountedObjects(held.Spec.TaskTemplate.ContainerSpec, others)
+		if err := s.ground(ctx, held); err != nil {
+			return err
+		}
+	}
+	objects, err := s.fileObjects(ctx, name)
+	if err == nil {
+		err = s.removeObjects(ctx, objects)
+	}
+	if err != nil {
+		return err
+	}
+	return unlessGone(s.Classify(s.API.ServiceRemove(ctx, held.ID)))
+}
+
+// ground writes a service so that its new tasks have no node to start on.
+func (s Services) ground(ctx context.Context, held swarm.Service) error {
+	core.Ensure(&held.Spec.TaskTemplate.Placement).Constraints = []string{"node.id==none"}
+	return s.write(ctx, held, swarm.ServiceUpdateOptions{})
 }
 
 // removeJob does what older engines leave undone: they let a removed job's
 // tasks run on, and keep their containers, which hold its volumes.
 func (s Services) removeJob(ctx context.Context, held swarm.Service, tasks []swarm.Task) error {
 	if slices.ContainsFunc(tasks, func(task swarm.Task) bool { return isWanted(task) && !hasEnded(task) }) {
-		// A new run ends the last one, and this one has no node to start on.
-		core.Ensure(&held.Spec.TaskTemplate.Placement).Constraints = []string{"node.id==none"}
-		if err := s.write(ctx, held, swarm.ServiceUpdateOptions{}); err != nil {
-			return err
+		// A new run ends the last one.
+		err := s.ground(ctx, held)
+		if err == nil {
+			err = s.awaitEnd(ctx, tasks)
 		}
-		if err := s.awaitEnd(ctx, tasks); err != nil {
+		if err == nil {
+			held, err = s.inspect(ctx, held.ID)
+		}
+		if err != nil {
 			return err
 		}
 	}
-	if err := s.API.ServiceRemove(ctx, held.ID); err != nil {
-		return s.Classify(err)
+	if err := s.removeWithFiles(ctx, held); err != nil {
+		return err
 	}
 	own := filters.NewArgs(filters.Arg("label", "com.docker.swarm.service.id="+held.ID))
 	return core.Poll(ctx, func() (bool, error) {

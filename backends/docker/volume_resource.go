@@ -86,10 +86,17 @@ func (v Volumes) Create(ctx context.Context, want Volume) error {
 	if _, err := v.Read(ctx, core.ID{Name: want.Name}); !errors.Is(err, core.ErrNotFound) {
 		return cmp.Or(err, core.ErrExists)
 	}
-	ctx, cancel := core.Uninterrupted(ctx)
-	defer cancel()
-	_, err := v.API.VolumeCreate(ctx, volume.CreateOptions{Name: want.Name, Driver: want.Driver, DriverOpts: want.Options, Labels: want.Labels})
-	return v.ClassifyCreate(err)
+	// The mark also shows who has won if a rival got in between. A create that is repeated changes nothing.
+	labels := withWriteMark(want.Labels)
+	return v.Outlast(ctx, func() error {
+		ctx, cancel := core.Uninterrupted(ctx)
+		defer cancel()
+		made, err := v.API.VolumeCreate(ctx, volume.CreateOptions{Name: want.Name, Driver: want.Driver, DriverOpts: want.Options, Labels: labels})
+		if err == nil && !sameWrite(made.Labels, labels) {
+			return core.ErrExists
+		}
+		return v.ClassifyCreate(err)
+	})
 }
 
 // Update implements core.ObjectBackend. Every change that concerns the engine is a replacement.

@@ -19,10 +19,7 @@ import (
 )
 
 const (
-	// electionPatience is how long a cluster may be without a leader, and blipPatience how long an address that has never answered may be silent.
-	electionPatience = 45 * time.Second
-	blipPatience     = 500 * time.Millisecond
-	// silencePatience is how long one of several servers has, at first, to answer a read.
+	// silencePatience is how long a server has, at first, to answer a read.
 	silencePatience = 5 * time.Second
 )
 
@@ -39,9 +36,8 @@ type Apps struct {
 
 	// preferred is the index of the server to try first.
 	preferred atomic.Int32
-	// alive is set once Marathon is known to be at the address, so that silence is worth waiting out.
-	alive atomic.Bool
-	info  atomic.Pointer[serverInfo]
+	contact   core.Contact
+	info      atomic.Pointer[serverInfo]
 }
 
 // answer is a reply of any status.
@@ -52,7 +48,7 @@ type answer struct {
 }
 
 // call makes one request, and decodes the answer into reply unless that is nil. A read outlasts an election.
-// A write that fails with core.ErrUnreachable may have been applied: see writeOnce.
+// A write that fails with core.ErrUnreachable may have been applied: see core.Contact.WriteOnce.
 func (a *Apps) call(ctx context.Context, method, path string, query url.Values, body document, reply any) error {
 	got, err := a.request(ctx, method, path, query, body)
 	if err != nil || reply == nil {
@@ -75,48 +71,11 @@ func (a *Apps) request(ctx context.Context, method, path string, query url.Value
 		defer cancel()
 		return a.askAny(method, func(server *url.URL) (answer, error) { return a.ask(ctx, server, method, path, query, body) })
 	}
-	err = a.outlastElection(ctx, func() (err error) {
+	err = a.contact.Outlast(ctx, func() (err error) {
 		got, err = a.readAny(ctx, path, query)
 		return err
 	})
 	return got, err
-}
-
-// outlastElection repeats attempt, for a bounded time, while the cluster is unreachable.
-func (a *Apps) outlastElection(ctx context.Context, attempt func() error) (err error) {
-	start := time.Now()
-	// The last attempt says more than how the polling ended.
-	_ = core.Poll(ctx, func() (bool, error) {
-		err = attempt()
-		patience := blipPatience
-		if a.alive.Load() {
-			patience = electionPatience
-		}
-		return !errors.Is(err, core.ErrUnreachable) || time.Since(start) > patience, nil
-	})
-	return err
-}
-
-// writeOnce sends a write. If its answer is lost, it sends it again only after applied has found that it had no effect.
-func (a *Apps) writeOnce(ctx context.Context, send func() error, applied func(context.Context) (bool, error)) error {
-	var unchecked error
-	err := a.outlastElection(ctx, func() error {
-		err := send()
-		if !errors.Is(err, core.ErrUnreachable) {
-			return err
-		}
-		ctx, cancel := core.Uninterrupted(ctx)
-		defer cancel()
-		var done bool
-		if done, unchecked = applied(ctx); done || unchecked != nil {
-			return nil
-		}
-		return err
-	})
-	if unchecked != nil {
-		return fmt.Errorf("a write got no answer, and may have been applied: %w", unchecked)
-	}
-	return err
 }
 
 // readAny passes over a server that accepts and then says nothing, which also steers the writes that follow.
@@ -125,9 +84,6 @@ func (a *Apps) readAny(ctx context.Context, path string, query url.Values) (got 
 	for patience, silent := a.silencePatience, true; silent; patience *= 2 {
 		silent = false
 		got, err = a.askAny(http.MethodGet, func(server *url.URL) (answer, error) {
-			if len(a.servers) == 1 {
-				return a.ask(ctx, server, http.MethodGet, path, query, nil)
-			}
 			deadline := time.Now().Add(patience)
 			bounded, cancel := context.WithDeadline(ctx, deadline)
 			defer cancel()
@@ -172,8 +128,8 @@ func (a *Apps) ask(ctx context.Context, server *url.URL, method, path string, qu
 			break
 		}
 	}
-	if got.status < http.StatusMultipleChoices || got.header.Get("X-Marathon-Leader") != "" || strings.Contains(string(got.text), "leader") {
-		a.alive.Store(true)
+	if got.status < http.StatusMultipleChoices || core.IsOutage(got.status) || got.header.Get("X-Marathon-Leader") != "" || strings.Contains(string(got.text), "leader") {
+		a.contact.Heard()
 	}
 	if got.status >= http.StatusMultipleChoices {
 		return got, a.classify(got.status, got.text)

@@ -59,7 +59,7 @@ func (a *Apps) deployPod(ctx context.Context, id core.ID, send func() error) err
 	if err != nil {
 		return err
 	}
-	return a.writeOnce(ctx, send, func(ctx context.Context) (bool, error) {
+	return a.contact.WriteOnce(ctx, func(context.Context) error { return send() }, func(ctx context.Context) (bool, error) {
 		after, err := version(ctx)
 		return !after.Equal(before), err
 	})

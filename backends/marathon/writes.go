@@ -41,7 +41,7 @@ func (a *Apps) deploy(ctx context.Context, id core.ID, written *receipt, send fu
 	if err != nil {
 		return err
 	}
-	return a.writeOnce(ctx, send, func(ctx context.Context) (applied bool, err error) {
+	return a.contact.WriteOnce(ctx, func(context.Context) error { return send() }, func(ctx context.Context) (applied bool, err error) {
 		*written, err = a.latest(ctx, id)
 		return !written.Version.Equal(before.Version), err
 	})

@@ -40,6 +40,7 @@ type TLS struct {
 type Jobs struct {
 	client  *api.Client
 	address core.Address
+	contact *core.Contact
 	// watchers holds a token for each blocking query under way.
 	watchers chan struct{}
 	translator
@@ -84,7 +85,8 @@ func Connect(settings Config) (*Jobs, error) {
 		return nil, fmt.Errorf("cannot use %s: with a tls block, it must start with https://", address)
 	}
 	config.Address = strings.TrimSuffix(location.String(), "/")
-	if config.HttpClient, err = newHTTPClient(location, config.TLSConfig); err != nil {
+	contact := new(core.Contact)
+	if config.HttpClient, err = newHTTPClient(location, config.TLSConfig, contact); err != nil {
 		return nil, fmt.Errorf("cannot use %s: %w", address, err)
 	}
 	if location.Scheme == "unix" {
@@ -95,7 +97,7 @@ func Connect(settings Config) (*Jobs, error) {
 		return nil, fmt.Errorf("cannot use %s: %w", address, err)
 	}
 	return &Jobs{
-		client: client, address: address, watchers: make(chan struct{}, maxWatchers),
+		client: client, address: address, contact: contact, watchers: make(chan struct{}, maxWatchers),
 		translator: translator{mhzPerCPU: cmp.Or(settings.MHzPerCPU, DefaultMHzPerCPU)},
 	}, nil
 }

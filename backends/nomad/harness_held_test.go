@@ -84,6 +84,9 @@ func heldRestart(policy *api.RestartPolicy, reschedule *api.ReschedulePolicy) co
 }
 
 func heldRollout(update *api.UpdateStrategy) conformance.Rollout {
+	if update == nil { // A batch job has none.
+		return conformance.Rollout{}
+	}
 	rollout := conformance.Rollout{Parallelism: *update.MaxParallel, Order: "stop-first", MinHealthyTime: *update.MinHealthyTime, Rollback: *update.AutoRevert}
 	if *update.Canary > 0 && *update.AutoPromote {
 		rollout.Order = "start-first"

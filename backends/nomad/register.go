@@ -37,18 +37,33 @@ func (j *Jobs) register(ctx context.Context, id core.ID, r registration) (core.D
 		}
 	}
 
+	if err := j.put(ctx, id, job, r.source, core.ValueOf(core.ValueOf(r.replaces).JobModifyIndex)); err != nil {
+		return nil, err
+	}
 	ctx, cancel := core.Uninterrupted(ctx)
 	defer cancel()
-	request := map[string]any{"Job": job, "Submission": r.source, "EnforceIndex": true, "JobModifyIndex": core.ValueOf(core.ValueOf(r.replaces).JobModifyIndex)}
-	if _, err := j.client.Raw().Write("/v1/jobs", request, nil, write(ctx, id.Namespace)); err != nil {
-		return nil, j.classify(err)
-	}
 	// The reply's index is not the stored one when the server saw no change, so the job is read back.
 	stored, err := j.find(ctx, id)
 	if err != nil {
 		err = fmt.Errorf("%w: %w", core.ErrUnread, err)
 	}
 	return &rollout{jobs: j, id: id, job: stored, previous: r.replaces}, err
+}
+
+// put writes a job if the server's is still at the index, which is 0 for none. A job has no room for a mark that would
+// not restart it. So after a lost answer, the write has arrived if the index has moved and the server sees no difference.
+func (j *Jobs) put(ctx context.Context, id core.ID, job core.Tree, source *api.JobSubmission, index uint64) error {
+	return j.contact.WriteOnce(ctx, func(ctx context.Context) error {
+		request := map[string]any{"Job": job, "Submission": source, "EnforceIndex": true, "JobModifyIndex": index}
+		_, err := j.client.Raw().Write("/v1/jobs", request, nil, write(ctx, id.Namespace))
+		return j.classify(err)
+	}, func(ctx context.Context) (bool, error) {
+		if stored, err := j.find(ctx, id); err != nil || core.ValueOf(stored.JobModifyIndex) == index {
+			return false, err
+		}
+		plan, err := j.dryRun(ctx, id, job)
+		return core.ValueOf(plan.Diff).Type == "None", j.classify(err)
+	})
 }
 
 // dropIdentityConstraints removes what the server adds to a group with an identity on every write, even if it is already there.

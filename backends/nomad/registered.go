@@ -76,8 +76,13 @@ func (r registered) remove(ctx context.Context) error {
 	if err := r.read(ctx, new(json.RawMessage)); err != nil {
 		return err
 	}
-	_, err := r.jobs.client.Raw().Delete(r.path(), nil, write(ctx, ""))
-	return r.jobs.classify(err)
+	return r.jobs.contact.WriteOnce(ctx, func(ctx context.Context) error {
+		_, err := r.jobs.client.Raw().Delete(r.path(), nil, write(ctx, ""))
+		return r.jobs.classify(err)
+	}, func(ctx context.Context) (bool, error) {
+		err := r.read(ctx, new(json.RawMessage))
+		return errors.Is(err, core.ErrNotFound), err
+	})
 }
 
 // liveEffects is for an object whose listed fields are all updated in place.

@@ -49,6 +49,6 @@ func (j *Jobs) mayUpdateInPlace(ctx context.Context, id core.ID, job core.Tree) 
 
 // dryRun asks the scheduler what it would do with a job.
 func (j *Jobs) dryRun(ctx context.Context, id core.ID, job core.Tree) (plan api.JobPlanResponse, err error) {
-	_, err = j.client.Raw().Write(jobPath(id)+"/plan", map[string]any{"Job": job}, &plan, write(ctx, id.Namespace))
+	_, err = j.client.Raw().Write(jobPath(id)+"/plan", map[string]any{"Job": job, "Diff": true}, &plan, write(ctx, id.Namespace))
 	return plan, err
 }

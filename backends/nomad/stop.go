@@ -2,12 +2,13 @@ package nomad
 
 import (
 	"context"
-	"encoding/json"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/hashicorp/nomad/api"
@@ -19,9 +20,17 @@ import (
 // Whatever anyone does to the job afterwards makes a new version, and so voids it.
 const destroyedLabel = core.ReservedLabelPrefix + "destroyed"
 
+// A create that is about to purge a destroyed job adds claimSeparator and a random value to the label.
+// A claim that nothing has come of after claimPatience is that of an apply which was killed.
+const (
+	claimSeparator = " claimed "
+	claimPatience  = 10 * time.Second
+)
+
 // wasDestroyed tells a job that the provider has destroyed, and that counts as gone, from one that someone has stopped.
 func wasDestroyed(job *api.Job) bool {
-	return core.ValueOf(job.Stop) && job.Meta[destroyedLabel] == strconv.FormatUint(core.ValueOf(job.Version), 10)
+	version, _, _ := strings.Cut(job.Meta[destroyedLabel], claimSeparator)
+	return core.ValueOf(job.Stop) && version == strconv.FormatUint(core.ValueOf(job.Version), 10)
 }
 
 // stop stops a job and its children, and waits until their allocations have ended. Then it purges
@@ -106,35 +115,56 @@ func (j *Jobs) awaitEnd(ctx context.Context, id core.ID) error {
 	}, func() { j.awaitChange(ctx, id, next, time.Second) })
 }
 
-// markDestroyed keeps the job an untyped document, as it may have fields that are newer than the client library.
+// markDestroyed marks a job that has stopped.
 func (j *Jobs) markDestroyed(ctx context.Context, id core.ID) error {
-	var text json.RawMessage
-	if _, err := j.client.Raw().Query(jobPath(id), &text, query(ctx, id.Namespace)); err != nil {
-		return j.classify(err)
-	}
-	var job api.Job
-	var document map[string]json.RawMessage
-	if err := errors.Join(json.Unmarshal(text, &job), json.Unmarshal(text, &document)); err != nil {
+	job, tree, err := j.fetch(ctx, id)
+	if err != nil {
 		return err
 	}
+	return j.noteDestroyed(ctx, id, job, tree, "")
+}
+
+// noteDestroyed writes the whole document back, as it may have fields that are newer than the client library.
+func (j *Jobs) noteDestroyed(ctx context.Context, id core.ID, job *api.Job, tree core.Tree, claim string) error {
 	meta := map[string]string{}
 	maps.Copy(meta, job.Meta)
-	meta[destroyedLabel] = strconv.FormatUint(core.ValueOf(job.Version)+1, 10)
-	document["Meta"], _ = json.Marshal(meta) // Strings always encode.
-	request := map[string]any{"Job": document, "EnforceIndex": true, "JobModifyIndex": job.JobModifyIndex}
-	_, err := j.client.Raw().Write("/v1/jobs", request, nil, write(ctx, id.Namespace))
-	return j.classify(err)
+	meta[destroyedLabel], tree["Meta"] = strconv.FormatUint(core.ValueOf(job.Version)+1, 10)+claim, meta
+	dropIdentityConstraints(tree)
+	return j.put(ctx, id, tree, nil, core.ValueOf(job.JobModifyIndex))
 }
 
 // purgeDestroyed makes way for a create, if the name is held by a job that the provider has destroyed. Registering over it
 // would fail for another type of job, and would let auto_revert bring the destroyed job back.
 func (j *Jobs) purgeDestroyed(ctx context.Context, id core.ID) error {
-	job, err := j.find(ctx, id)
-	if err == nil && wasDestroyed(job) {
-		return j.purge(ctx, id)
-	}
+	job, tree, err := j.fetch(ctx, id)
 	if errors.Is(err, core.ErrNotFound) {
 		return nil
+	} else if err != nil || !wasDestroyed(job) {
+		return err
 	}
-	return err
+	if strings.Contains(job.Meta[destroyedLabel], claimSeparator) {
+		if err := j.outwaitClaim(ctx, id, job); err != nil {
+			return err
+		}
+	}
+	// A purge has no guard, and would take the job that a rival has just created. A claim has one, so only one apply gets
+	// past it. A job that the server no longer accepts cannot be written, and must not keep its name for that.
+	if err := j.noteDestroyed(ctx, id, job, tree, claimSeparator+rand.Text()); errors.Is(err, core.ErrConflict) {
+		return err
+	}
+	ctx, cancel := core.Lingering(ctx)
+	defer cancel()
+	return j.purge(ctx, id)
+}
+
+// outwaitClaim returns ErrConflict, on which the create starts over, if whoever has claimed the job goes on.
+func (j *Jobs) outwaitClaim(ctx context.Context, id core.ID, claimed *api.Job) error {
+	start := time.Now()
+	return core.Poll(ctx, func() (bool, error) {
+		now, err := j.find(ctx, id)
+		if errors.Is(err, core.ErrNotFound) || err == nil && core.ValueOf(now.JobModifyIndex) != core.ValueOf(claimed.JobModifyIndex) {
+			err = core.Classify(core.ErrConflict, errors.New("another apply is creating a job of this name"))
+		}
+		return time.Since(start) > claimPatience, err
+	})
 }

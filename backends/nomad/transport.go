@@ -3,15 +3,12 @@ package nomad
 import (
 	"context"
 	"crypto/tls"
-	"errors"
-	"io"
 	"net"
 	"net/http"
 	"net/url"
-	"syscall"
-	"time"
+	"regexp"
 
-	"github.com/hashicorp/go-retryablehttp"
+	"github.com/hashicorp/go-cleanhttp"
 	"github.com/hashicorp/nomad/api"
 
 	"terraform-provider-workload/core"
@@ -24,12 +21,8 @@ const (
 	maxWatchers    = 24
 )
 
-func newHTTPClient(location *url.URL, settings *api.TLSConfig) (*http.Client, error) {
-	retrying := retryablehttp.NewClient()
-	retrying.Logger, retrying.CheckRetry, retrying.ErrorHandler = nil, wasTurnedAway, retryablehttp.PassthroughErrorHandler
-	retrying.RetryWaitMin, retrying.RetryWaitMax, retrying.RetryMax = 50*time.Millisecond, 2*time.Second, 8
-
-	transport := retrying.HTTPClient.Transport.(*http.Transport)
+func newHTTPClient(location *url.URL, settings *api.TLSConfig, contact *core.Contact) (*http.Client, error) {
+	transport := cleanhttp.DefaultPooledTransport()
 	transport.MaxConnsPerHost, transport.MaxIdleConnsPerHost = maxConnections, maxConnections
 	transport.TLSClientConfig = &tls.Config{MinVersion: tls.VersionTLS12}
 	if location.Scheme == "unix" {
@@ -38,20 +31,20 @@ func newHTTPClient(location *url.URL, settings *api.TLSConfig) (*http.Client, er
 			return (&net.Dialer{}).DialContext(ctx, "unix", location.Path)
 		}
 	}
-	err := api.ConfigureTLS(retrying.HTTPClient, settings)
-	// Only now: the library finds the TLS settings in an unwrapped transport.
-	retrying.HTTPClient.Transport = core.GuardReplies(transport)
-	return retrying.StandardClient(), err
+	patient := core.PatientTransport{Next: transport, Contact: contact, Idempotent: isIdempotent}
+	// The library finds the TLS settings only in an unwrapped transport.
+	return &http.Client{Transport: core.GuardReplies(patient)}, api.ConfigureTLS(&http.Client{Transport: transport}, settings)
 }
 
-// wasTurnedAway recognises the connection limit. The agent answers 429 and hangs up without
-// reading the request, so the answer can be lost. Only a read is safe to repeat then.
-func wasTurnedAway(ctx context.Context, reply *http.Response, err error) (bool, error) {
-	if ctx.Err() != nil {
-		return false, ctx.Err()
+// idempotentPuts only ask, or replace a whole object that has no version.
+var idempotentPuts = regexp.MustCompile(`/v1/(jobs/parse|job/.+/plan|(namespace|node/pool|acl/policy)/[^/]+)$`)
+
+// idempotentDeletes succeed when the object is already gone.
+var idempotentDeletes = regexp.MustCompile(`/v1/(job|var)/`)
+
+func isIdempotent(request *http.Request) bool {
+	if request.Method == http.MethodDelete {
+		return idempotentDeletes.MatchString(request.URL.Path)
 	}
-	if failed, ok := errors.AsType[*url.Error](err); ok {
-		return failed.Op == "Get" && (errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET)), nil
-	}
-	return err == nil && reply.StatusCode == http.StatusTooManyRequests, nil
+	return idempotentPuts.MatchString(request.URL.Path)
 }

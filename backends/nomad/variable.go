@@ -1,6 +1,7 @@
 package nomad
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -133,6 +134,10 @@ func (b VariableBackend) Read(ctx context.Context, id core.ID) (core.ObservedObj
 
 // Create implements core.ObjectBackend.
 func (b VariableBackend) Create(ctx context.Context, want Variable) error {
+	// After a lost answer, someone else's variable with the same items could not be told from this one.
+	if _, err := b.find(ctx, core.ID{Name: want.Name, Namespace: want.Namespace}); !errors.Is(err, core.ErrNotFound) {
+		return cmp.Or(err, core.ErrExists)
+	}
 	return b.store(ctx, api.Variable{Path: want.Name, Namespace: want.Namespace}, core.ErrExists, want.Items, want.SecretItems, want.SecretItemsWO)
 }
 
@@ -163,13 +168,16 @@ func (b VariableBackend) store(ctx context.Context, held api.Variable, ifChanged
 	for _, some := range items {
 		maps.Copy(held.Items, some)
 	}
-	ctx, cancel := core.Uninterrupted(ctx)
-	defer cancel()
-	_, _, err := b.Jobs.client.Variables().CheckedUpdate(&held, write(ctx, held.Namespace))
-	if _, conflict := errors.AsType[api.ErrCASConflict](err); conflict {
-		return core.Classify(ifChanged, errors.New("someone else has written or locked the variable"))
-	}
-	return b.Jobs.classify(err)
+	return b.Jobs.contact.WriteOnce(ctx, func(ctx context.Context) error {
+		_, _, err := b.Jobs.client.Variables().CheckedUpdate(&held, write(ctx, held.Namespace))
+		if _, conflict := errors.AsType[api.ErrCASConflict](err); conflict {
+			return core.Classify(ifChanged, errors.New("someone else has written or locked the variable"))
+		}
+		return b.Jobs.classify(err)
+	}, func(ctx context.Context) (bool, error) {
+		now, err := b.find(ctx, core.ID{Name: held.Path, Namespace: held.Namespace})
+		return maps.Equal(now.Items, held.Items), err
+	})
 }
 
 // Delete implements core.ObjectBackend.

@@ -1,13 +1,13 @@
 package clitest
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"os"
 	"os/exec"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	tfjson "github.com/hashicorp/terraform-json"
@@ -25,15 +25,18 @@ const (
 
 type process struct {
 	*exec.Cmd
-	stdout, stderr bytes.Buffer
+	stdout, stderr output
 	done           chan struct{}
 }
 
-func (f *Folder) start(args ...string) *process {
+func (f *Folder) start(args ...string) *process { f.t.Helper(); return f.startWith(nil, args) }
+
+func (f *Folder) startWith(attributes *syscall.SysProcAttr, args []string) *process {
 	f.t.Helper()
 	ctx, cancel := context.WithTimeout(context.Background(), commandTimeout)
 	p := &process{Cmd: exec.CommandContext(ctx, f.program, args...), done: make(chan struct{})}
 	p.Dir, p.Env, p.Stdout, p.Stderr = f.dir, f.env, &p.stdout, &p.stderr
+	p.SysProcAttr = attributes
 	// A CLI that is killed outright leaves its provider running.
 	p.Cancel, p.WaitDelay = func() error { return p.Process.Signal(os.Interrupt) }, 20*time.Second
 	if err := p.Start(); err != nil {
@@ -63,8 +66,8 @@ func (f *Folder) finish(p *process, codes ...int) *process {
 }
 
 // unwrapped turns each run of white space into one space, as the CLI breaks lines wherever they get long.
-func unwrapped(output *bytes.Buffer) string {
-	return strings.Join(strings.Fields(output.String()), " ")
+func unwrapped(text *output) string {
+	return strings.Join(strings.Fields(text.String()), " ")
 }
 
 // Run runs a command that must succeed, and returns its output, warnings included, on one line.

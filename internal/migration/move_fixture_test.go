@@ -27,6 +27,10 @@ type mover struct {
 
 func newMover(t *testing.T, cli clitest.CLI) *mover {
 	t.Parallel()
+	return openMover(t, cli)
+}
+
+func openMover(t *testing.T, cli clitest.CLI) *mover {
 	m := &mover{clitest.New(t, cli), connect(t), t, "move-" + strings.ToLower(rand.Text()[:10])}
 	m.Setenv("DOCKER_HOST", clitest.DockerHost(t))
 	m.Setenv("NOMAD_ADDR", clitest.NomadAddress(t))

@@ -48,6 +48,10 @@ func (r *workloadResource) plan(ctx context.Context, configured, state tftypes.V
 			outputs[body.Revision], outputs[body.ServicePorts] = before[body.Revision], before[body.ServicePorts]
 		}
 		r.planTidying(record.Move, outputs, diags)
+		if record.Debris {
+			outputs[body.Endpoints] = r.body().UnknownOutputs()[body.Endpoints]
+			diags.AddWarning("An apply that was cut short has left things beside the "+r.subject(prior.ID()), "Apply removes them.")
+		}
 		for _, change := range changes {
 			if change.Effect == core.Replace {
 				replace.Append(path.Root(string(change.Field.Block())))

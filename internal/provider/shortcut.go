@@ -157,7 +157,7 @@ func (s shortcut) plansNothing(req *tfprotov6.PlanResourceChangeRequest, state t
 	if r == nil || len(req.PriorState.MsgPack) == 0 || !bytes.Equal(req.PriorState.MsgPack, req.ProposedNewState.MsgPack) {
 		return false
 	}
-	if record, err := decodeRecord[core.Record](recorded); err != nil || record.Unsettled || record.Move != nil {
+	if record, err := decodeRecord[core.Record](recorded); err != nil || record.Unsettled || record.Debris || record.Move != nil {
 		return false
 	}
 	return !r.body().Decode(state).Workload.ReadsLocalFiles()

@@ -17,7 +17,8 @@ import (
 
 // Connection leads to one Docker Engine.
 type Connection struct {
-	API     *client.Client
+	API *client.Client
+	core.Contact
 	address core.Address
 	// Host is where the engine's published ports answer.
 	Host     string
@@ -26,9 +27,9 @@ type Connection struct {
 	tls *tls.Config
 	ssh *sshDialer
 
-	systemInfo remembered[system.Info]
-	negotiated remembered[string]
-	podman     remembered[bool]
+	systemInfo Remembered[system.Info]
+	negotiated Remembered[string]
+	podman     Remembered[bool]
 }
 
 // Connect chooses the engine as the docker CLI does. It sends no request.

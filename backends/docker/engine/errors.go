@@ -3,6 +3,8 @@ package engine
 import (
 	"context"
 	"errors"
+	"io"
+	"net"
 	"regexp"
 	"strings"
 
@@ -27,8 +29,9 @@ func (e *Connection) Classify(err error) error {
 	if fault := e.connectionFault(err); fault != nil {
 		return fault
 	}
+	_, dropped := errors.AsType[*net.OpError](err)
 	switch {
-	case client.IsErrConnectionFailed(err), errors.Is(err, context.DeadlineExceeded):
+	case client.IsErrConnectionFailed(err), errors.Is(err, context.DeadlineExceeded), errors.Is(err, io.ErrUnexpectedEOF), dropped:
 		return e.address.Unreachable(err)
 	case errdefs.IsNotFound(err) && absent.MatchString(err.Error()), ambiguous.MatchString(err.Error()):
 		return core.Classify(core.ErrNotFound, err)

@@ -15,14 +15,15 @@ import (
 	"terraform-provider-workload/core"
 )
 
-// remembered holds the first answer that was not an error.
-type remembered[T any] struct {
+// Remembered holds the first answer that was not an error.
+type Remembered[T any] struct {
 	mutex sync.Mutex
 	value T
 	known bool
 }
 
-func (r *remembered[T]) get(fetch func() (T, error)) (_ T, err error) {
+// Get calls fetch until it has once succeeded.
+func (r *Remembered[T]) Get(fetch func() (T, error)) (_ T, err error) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	if !r.known {
@@ -34,7 +35,7 @@ func (r *remembered[T]) get(fetch func() (T, error)) (_ T, err error) {
 
 // Info returns what the engine says of itself, asking once.
 func (e *Connection) Info(ctx context.Context) (system.Info, error) {
-	return e.systemInfo.get(func() (system.Info, error) {
+	return e.systemInfo.Get(func() (system.Info, error) {
 		info, err := e.API.Info(ctx)
 		return info, e.Classify(err)
 	})
@@ -42,7 +43,7 @@ func (e *Connection) Info(ctx context.Context) (system.Info, error) {
 
 // APIVersion returns the API version that requests use.
 func (e *Connection) APIVersion(ctx context.Context) (string, error) {
-	return e.negotiated.get(func() (string, error) {
+	return e.negotiated.Get(func() (string, error) {
 		// The client's own negotiation hides a failure, and then claims its newest version.
 		ping, err := e.API.Ping(ctx)
 		if err != nil {
@@ -73,7 +74,7 @@ func versionRemedy(usual string) string {
 
 // IsPodman reports whether it is Podman that answers, asking once.
 func (e *Connection) IsPodman(ctx context.Context) (bool, error) {
-	return e.podman.get(func() (bool, error) {
+	return e.podman.Get(func() (bool, error) {
 		version, err := e.API.ServerVersion(ctx)
 		return slices.ContainsFunc(version.Components, func(c types.ComponentVersion) bool { return c.Name == "Podman Engine" }), e.Classify(err)
 	})

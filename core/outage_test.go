@@ -1,0 +1,87 @@
+package core
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+func TestAWriteIsSentAgainOnlyIfItHasNotArrived(t *testing.T) {
+	for name, c := range map[string]struct {
+		answers []error
+		// arrivedAfter is the number of sends after which the write shows, or 0 for never.
+		arrivedAfter int
+		want         error
+	}{
+		"a refusal":                       {answers: []error{ErrExists}, arrivedAfter: 1, want: ErrExists},
+		"a lost answer":                   {answers: []error{ErrUnreachable}, arrivedAfter: 1},
+		"a lost request":                  {answers: []error{ErrUnreachable, nil}},
+		"a slow write that meets itself":  {answers: []error{ErrUnreachable, ErrExists}, arrivedAfter: 2},
+		"a lost request, and then a race": {answers: []error{ErrUnreachable, ErrExists}, want: ErrExists},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			sends := 0
+			err := new(Contact).WriteOnce(t.Context(),
+				func(context.Context) error { sends++; return c.answers[sends-1] },
+				func(context.Context) (bool, error) { return sends == c.arrivedAfter, nil })
+			if !errors.Is(err, c.want) || sends != len(c.answers) {
+				t.Errorf("%s: %v after %d sends", name, err, sends)
+			}
+		})
+	}
+}
+
+func TestATransportRepeatsOnlyWhatIsSafeAndNotForEver(t *testing.T) {
+	answer := func(status int) Transport {
+		return func(*http.Request) (*http.Response, error) {
+			return &http.Response{StatusCode: status, Body: http.NoBody}, nil
+		}
+	}
+	reset := func(*http.Request) (*http.Response, error) { return nil, io.EOF }
+	hangs := 2
+	hang := func(r *http.Request) (*http.Response, error) {
+		if hangs--; hangs < 0 {
+			return answer(http.StatusOK)(r)
+		}
+		<-r.Context().Done()
+		return nil, r.Context().Err()
+	}
+	for name, c := range map[string]struct {
+		method  string
+		heard   bool
+		backend Transport
+		takes   time.Duration
+	}{
+		"a read of a busy backend":       {http.MethodGet, false, answer(http.StatusServiceUnavailable), outagePatience},
+		"an idempotent write":            {http.MethodPut, true, reset, outagePatience},
+		"any other write":                {http.MethodPost, true, answer(http.StatusBadGateway), 0},
+		"a denial":                       {http.MethodGet, true, answer(http.StatusForbidden), 0},
+		"an address that never answered": {http.MethodGet, false, reset, blipPatience},
+		"a read that hangs twice":        {http.MethodGet, true, hang, readSilence + 2*readSilence},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			transport := PatientTransport{Contact: new(Contact), Idempotent: func(r *http.Request) bool { return r.Method == http.MethodPut }}
+			transport.Next = Transport(func(r *http.Request) (*http.Response, error) {
+				if body, _ := io.ReadAll(r.Body); string(body) != "whole" {
+					t.Errorf("%s: a copy had the body %q", name, body)
+				}
+				return c.backend(r)
+			})
+			transport.Contact.alive.Store(c.heard)
+			request, _ := http.NewRequestWithContext(t.Context(), c.method, "http://backend.invalid", strings.NewReader("whole"))
+			start := time.Now()
+			if reply, err := transport.RoundTrip(request); err == nil {
+				reply.Body.Close()
+			}
+			// The clock is the bubble's own. The last pause may add up to a second.
+			if took := time.Since(start); took < c.takes || took > c.takes+time.Second || c.takes == 0 && took != 0 {
+				t.Errorf("%s took %s, want %s", name, took, c.takes)
+			}
+		})
+	}
+}
