@@ -51,8 +51,8 @@ func (a api) call(method, path string, body object) (reply object) {
 	request.Header.Set("Content-Type", "application/json")
 	response, err := a.transport.RoundTrip(request)
 	check(err)
-	defer response.Body.Close()
 	text := must(io.ReadAll(response.Body))
+	check(response.Body.Close())
 	if response.StatusCode >= http.StatusBadRequest {
 		log.Fatalf("%s %s: %s: %s", method, path, response.Status, text)
 	}

@@ -35,6 +35,8 @@ func (b *bench) planNomad() {
 		apiAt(address).call(http.MethodPost, "/v1/jobs", object{"Job": job})
 	})
 	jobs.apply()
-	jobs.await(func(name string) bool { return apiAt(address).call(http.MethodGet, "/v1/job/"+name, nil)["Stable"] == true })
+	jobs.await(func(name string) bool {
+		return apiAt(address).call(http.MethodGet, "/v1/job/"+name, nil)["Stable"] == true
+	})
 	b.planLikeContainers("200 Nomad jobs", jobs, address, "NOMAD_ADDR")
 }
