@@ -129,7 +129,8 @@ func (a *Abilities) Minimal(w Workload) Workload {
 	return a.withoutDefaults(w)
 }
 
-func unsetIf[T comparable](field *T, defaultValue T) {
+// UnsetIf clears a field that holds its default.
+func UnsetIf[T comparable](field *T, defaultValue T) {
 	if *field == defaultValue {
 		var unset T
 		*field = unset

@@ -90,7 +90,7 @@ func (r *FieldRules) effect(path string) Effect {
 
 // Diff returns the paths at which two documents differ, in order.
 func (r *FieldRules) Diff(from, to Fields) (changes Changes) {
-	for _, path := range slices.Sorted(maps.Keys(merged(from, to))) {
+	for _, path := range slices.Sorted(maps.Keys(Merged(from, to))) {
 		if from[path] != to[path] {
 			changes = append(changes, Change{Field(path), r.effect(path)})
 		}

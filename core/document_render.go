@@ -12,7 +12,7 @@ import (
 )
 
 func (d Document) input(writeOnly map[string]string) DocumentInput {
-	return DocumentInput{d.Source, d.Namespace, d.Variables, merged(d.SecretVariables, writeOnly), Some(cmp.Or(d.BaseDir, "."))}
+	return DocumentInput{d.Source, d.Namespace, d.Variables, Merged(d.SecretVariables, writeOnly), Some(cmp.Or(d.BaseDir, "."))}
 }
 
 // standIns returns values that take the place of write-only ones wherever fields are compared,

@@ -71,7 +71,7 @@ func (u documentUpdate) run(ctx context.Context) (DocumentOutcome, error) {
 	case errors.Is(err, ErrNotFound) && u.record.Completed:
 		return u.createAgain(ctx, r)
 	case errors.Is(err, ErrNotFound):
-		return u.unchanged(), fmt.Errorf("it was deleted after the plan was made; plan again to create it: %w", err)
+		return u.unchanged(), deletedSincePlan(err)
 	default:
 		return u.unchanged(), explainEnd(ctx, err)
 	}

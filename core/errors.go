@@ -1,6 +1,9 @@
 package core
 
-import "errors"
+import (
+	"errors"
+	"fmt"
+)
 
 // The kinds of failure that the core acts on. A backend attaches one with Classify.
 var (
@@ -26,6 +29,11 @@ func (c classified) Unwrap() []error { return []error{c.kind, c.cause} }
 
 // Classify marks cause as being of the given kind, leaving its text alone.
 func Classify(kind, cause error) error { return classified{kind, cause} }
+
+// deletedSincePlan words an update that finds nothing to update.
+func deletedSincePlan(notFound error) error {
+	return fmt.Errorf("it was deleted after the plan was made; plan again to create it: %w", notFound)
+}
 
 type concerning struct {
 	error

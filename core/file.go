@@ -106,7 +106,7 @@ func filesByPath(files []File) map[Path]File {
 // asWritten spells a live file as a block. A secret's content is left out.
 func (f File) asWritten() File {
 	block := File{Path: f.Path, Permissions: f.Permissions, UID: f.UID, GID: f.GID}
-	unsetIf(&block.Permissions, f.defaultPermissions())
+	UnsetIf(&block.Permissions, f.defaultPermissions())
 	switch {
 	case f.Secret:
 	// Terraform would normalise any other text, and so change its bytes.

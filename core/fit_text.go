@@ -124,7 +124,7 @@ func (d *Dialect) provideVariables(p *Portable, from *Dialect) {
 		}
 		switch text, variable := d.tell(p, p.Facts[name]); {
 		case text != "":
-			p.Env = merged(p.Env, map[string]string{name: text})
+			p.Env = Merged(p.Env, map[string]string{name: text})
 		case variable != "" && p.Shell != "":
 			p.Shell = "export " + name + `="$` + variable + `"; ` + p.Shell
 		default:

@@ -119,10 +119,10 @@ func minimalChecks(canonical []HealthCheck, ports []Port) (checks []HealthCheck)
 				break
 			}
 		}
-		unsetIf(&check.Interval, DefaultHealthInterval)
-		unsetIf(&check.Timeout, DefaultHealthTimeout)
-		unsetIf(&check.Retries, Some(DefaultHealthRetries))
-		unsetIf(&check.StartPeriod, Some(DefaultHealthStartPeriod))
+		UnsetIf(&check.Interval, DefaultHealthInterval)
+		UnsetIf(&check.Timeout, DefaultHealthTimeout)
+		UnsetIf(&check.Retries, Some(DefaultHealthRetries))
+		UnsetIf(&check.StartPeriod, Some(DefaultHealthStartPeriod))
 		checks = append(checks, check)
 	}
 	return checks

@@ -43,7 +43,7 @@ func (a *Abilities) Conceal(imported Imported, names ...string) (Workload, error
 		if err := a.checkSecretable(w, name); err != nil {
 			return w, err
 		}
-		w.SecretEnv = merged(w.SecretEnv, map[string]string{name: w.Env[name]})
+		w.SecretEnv = Merged(w.SecretEnv, map[string]string{name: w.Env[name]})
 	}
 	if w.Env = withoutKeys(w.Env, w.SecretEnv); len(w.Env) == 0 {
 		w.Env = nil

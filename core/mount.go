@@ -49,12 +49,12 @@ func (m *Mount) Normalize() {
 	if m.Type == BindMount && m.Source != "" {
 		m.Source = path.Clean(m.Source)
 	}
-	unsetIf(&m.Propagation, "rprivate")
-	unsetIf(&m.Driver, "local")
+	UnsetIf(&m.Propagation, "rprivate")
+	UnsetIf(&m.Driver, "local")
 }
 
 // Minimize implements Minimizer.
-func (m *Mount) Minimize() { unsetIf(&m.Type, m.impliedType()) }
+func (m *Mount) Minimize() { UnsetIf(&m.Type, m.impliedType()) }
 
 func (m Mount) isWritable() bool { return !m.ReadOnly && m.Type != TmpfsMount }
 

@@ -96,7 +96,7 @@ func (m Mover) start(ctx context.Context, move *Move, target Copy, written Workl
 
 	attempt := &move.Leftovers[len(move.Leftovers)-1].Record
 	written.LastWrite = attempt.LastWrite
-	written.Wait, written.Labels = Some(true), merged(written.Labels, map[string]string{moveLabel: move.Mark})
+	written.Wait, written.Labels = Some(true), Merged(written.Labels, map[string]string{moveLabel: move.Mark})
 	written.Timeouts.Update = cmp.Or(written.Timeouts.Update, written.Timeouts.Create)
 	if held && !serves {
 		// An earlier apply may have got as far as stopping the source, and then this is all that runs. It keeps its count unless one is written.

@@ -14,6 +14,14 @@ func ValueOf[T any](pointer *T) (value T) {
 	return value
 }
 
+// UnlessZero leaves an API's optional field out where it would say nothing.
+func UnlessZero[T comparable](value T) *T {
+	if value == *new(T) {
+		return nil
+	}
+	return &value
+}
+
 // Ensure returns an API's optional field, creating it if it is absent.
 func Ensure[T any](pointer **T) *T {
 	if *pointer == nil {
@@ -39,11 +47,14 @@ func Revision(parts ...any) string {
 	return hex.EncodeToString(digest.Sum(nil)[:6])
 }
 
-// Clone returns a deep copy of a native document.
-func Clone[T any](document T) (clone T, err error) {
+// DecodeAs reads a tree, or anything else that encodes as JSON, as another type.
+func DecodeAs[T any](document any) (typed T, err error) {
 	text, err := json.Marshal(document)
 	if err == nil {
-		err = json.Unmarshal(text, &clone)
+		err = json.Unmarshal(text, &typed)
 	}
-	return clone, err
+	return typed, err
 }
+
+// Clone returns a deep copy of a native document.
+func Clone[T any](document T) (T, error) { return DecodeAs[T](document) }

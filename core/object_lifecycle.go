@@ -37,7 +37,7 @@ func (l ObjectLifecycle[M]) Update(ctx context.Context, prior, written M) (M, er
 			return l.Backend.Update(ctx, l.Kind.Canonical(prior), l.Kind.Canonical(written), changes)
 		}
 		if err := writeObject(ctx, update, prior, written); errors.Is(err, ErrNotFound) {
-			return prior, fmt.Errorf("it was deleted after the plan was made; plan again to create it: %w", err)
+			return prior, deletedSincePlan(err)
 		} else if err != nil {
 			return prior, err
 		}

@@ -51,6 +51,3 @@ func RollOut(ctx context.Context, steps []RolloutStep, hidden []string) error {
 	}
 	return errors.Join(faults...)
 }
-
-// LastLogLines returns the end of a log as errors quote it.
-func LastLogLines(text string) string { return lastLines(text, LogLines) }

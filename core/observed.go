@@ -2,7 +2,6 @@ package core
 
 import (
 	"cmp"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -186,15 +185,4 @@ func (a *Abilities) differences(o *Observed, want Workload) Changes {
 		unmanagedCount := c.Field == FieldReplicas && !want.Replicas.Set && !o.Stopped
 		return c.Effect == StateOnly || unmanagedCount
 	})
-}
-
-func withoutKeys(values, keys map[string]string) map[string]string {
-	if len(keys) == 0 {
-		return values
-	}
-	kept := maps.Clone(values)
-	for key := range keys {
-		delete(kept, key)
-	}
-	return kept
 }

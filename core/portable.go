@@ -136,6 +136,3 @@ func (a *Abilities) ForPorting(o *Observed) Portable {
 	w.Settings = nil
 	return Portable{Workload: w, Own: []Settings{own}}
 }
-
-// Merged returns a new map with the entries of both. Those of second win.
-func Merged(first, second map[string]string) map[string]string { return merged(first, second) }

@@ -103,9 +103,9 @@ func (p Port) minimal() Port {
 	if !p.hasOwnName() {
 		p.Name = ""
 	}
-	unsetIf(&p.Protocol, TCP)
-	unsetIf(&p.Publish, Some(true))
-	unsetIf(&p.Mode, IngressMode)
+	UnsetIf(&p.Protocol, TCP)
+	UnsetIf(&p.Publish, Some(true))
+	UnsetIf(&p.Mode, IngressMode)
 	return p
 }
 

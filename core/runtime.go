@@ -54,7 +54,7 @@ const (
 func (c *Constraint) Normalize() { c.Operator = cmp.Or(c.Operator, Equals) }
 
 // Minimize implements Minimizer.
-func (c *Constraint) Minimize() { unsetIf(&c.Operator, Equals) }
+func (c *Constraint) Minimize() { UnsetIf(&c.Operator, Equals) }
 
 func (a *Abilities) validateConstraints(constraints []Constraint, problems *Problems) {
 	for i, constraint := range constraints {

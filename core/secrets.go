@@ -100,7 +100,7 @@ func (a *Abilities) unseenSecrets(o *Observed, want Workload) map[string]string 
 
 // withSecrets puts all variables into Env, which is all that a backend sees of them.
 func (a *Abilities) withSecrets(w Workload, unseen map[string]string) Workload {
-	secret := merged(unseen, w.SecretEnv)
+	secret := Merged(unseen, w.SecretEnv)
 	w.SecretEnv, w.SecretEnvWO = nil, nil
 	if len(secret) == 0 {
 		return w
@@ -108,15 +108,8 @@ func (a *Abilities) withSecrets(w Workload, unseen map[string]string) Workload {
 	for name, value := range secret {
 		secret[name] = a.EnvEscape.apply(value)
 	}
-	w.Env, w.SecretNames = merged(w.Env, secret), slices.Sorted(maps.Keys(secret))
+	w.Env, w.SecretNames = Merged(w.Env, secret), slices.Sorted(maps.Keys(secret))
 	return w
-}
-
-func merged(first, second map[string]string) map[string]string {
-	both := make(map[string]string, len(first)+len(second))
-	maps.Copy(both, first)
-	maps.Copy(both, second)
-	return both
 }
 
 // secrets are the texts that no error may show.
@@ -135,7 +128,7 @@ func secretsOf(workloads ...Workload) (all secrets) {
 		}
 	}
 	for _, w := range workloads {
-		for _, value := range merged(w.SecretEnv, w.SecretEnvWO) {
+		for _, value := range Merged(w.SecretEnv, w.SecretEnvWO) {
 			add(value)
 		}
 		for _, name := range w.SecretNames {

@@ -165,8 +165,8 @@ func (a *Abilities) compareWriteOnly(w *Workload, live *Observed) {
 
 // DifferingVariables names the variables that are set in only one of two workloads, or to different values.
 func DifferingVariables(a, b Workload) (names []string) {
-	first, second := merged(a.Env, a.SecretEnv), merged(b.Env, b.SecretEnv)
-	for _, name := range slices.Sorted(maps.Keys(merged(first, second))) {
+	first, second := Merged(a.Env, a.SecretEnv), Merged(b.Env, b.SecretEnv)
+	for _, name := range slices.Sorted(maps.Keys(Merged(first, second))) {
 		before, had := first[name]
 		if after, has := second[name]; had != has || before != after {
 			names = append(names, name)

@@ -69,7 +69,7 @@ func (l Lifecycle) update(ctx context.Context, prior Workload, record Record, wr
 		}
 		return outcome, err
 	case errors.Is(err, ErrNotFound):
-		return unchanged, fmt.Errorf("it was deleted after the plan was made; plan again to create it: %w", err)
+		return unchanged, deletedSincePlan(err)
 	case err != nil:
 		return unchanged, explainEnd(ctx, err)
 	}

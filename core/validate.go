@@ -80,7 +80,12 @@ func (a *Abilities) validateProcess(w Workload, problems *Problems) {
 		problems.Add(FieldShell, "shell takes the place of command, so set only one of them.")
 	}
 	validateEnvNames(FieldEnv, w.Env, problems)
-	for _, key := range slices.Sorted(maps.Keys(w.Labels)) {
+	ValidateLabels(w.Labels, problems)
+}
+
+// ValidateLabels refuses the keys that are not the user's to set.
+func ValidateLabels(labels map[string]string, problems *Problems) {
+	for _, key := range slices.Sorted(maps.Keys(labels)) {
 		if key == "" || isReserved(key) {
 			problems.Add(FieldLabels, "%q cannot be a label. Choose a key that is not empty and does not start with %q, which the provider uses.", key, ReservedLabelPrefix)
 		}

@@ -103,7 +103,7 @@ func (w *watch) await(ctx context.Context, deployment Deployment) error {
 	}
 	logsCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
 	defer cancel()
-	if logs := lastLines(w.secrets.redact(deployment.Logs(logsCtx)), LogLines); logs != "" {
+	if logs := LastLogLines(w.secrets.redact(deployment.Logs(logsCtx))); logs != "" {
 		return fmt.Errorf("%w%s%s", err, logHeading, logs)
 	}
 	return err
@@ -182,15 +182,15 @@ func (w *watch) standing() string {
 	return strings.Join(lines, "\n")
 }
 
-// lastLines indents the end of a log, which keeps Terraform from reflowing it.
-func lastLines(text string, count int) string {
+// LastLogLines indents the end of a log, which keeps Terraform from reflowing it.
+func LastLogLines(text string) string {
 	const maxLineLength = 500
 	text = strings.TrimSpace(strings.ToValidUTF8(text, "\uFFFD"))
 	if text == "" {
 		return ""
 	}
 	lines := strings.Split(text, "\n")
-	lines = lines[max(0, len(lines)-count):]
+	lines = lines[max(0, len(lines)-LogLines):]
 	for i, line := range lines {
 		lines[i] = fmt.Sprintf("  %.*s", maxLineLength, strings.TrimRight(line, "\r"))
 	}

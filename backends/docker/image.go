@@ -2,8 +2,6 @@ package docker
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 
@@ -50,11 +48,10 @@ func (e *Engine) imageConfig(ctx context.Context, id string) (*container.Config,
 		return nil, e.Classify(err)
 	}
 	// An image's settings are a container's, under the same JSON names but another Go type.
-	config := &container.Config{}
-	text, err := json.Marshal(inspected.Config)
-	if err = errors.Join(err, json.Unmarshal(text, config)); err != nil {
+	config, err := core.DecodeAs[container.Config](inspected.Config)
+	if err != nil {
 		return nil, fmt.Errorf("cannot read the settings of image %s: %w", id, err)
 	}
-	e.images.Store(id, config)
-	return config, nil
+	e.images.Store(id, &config)
+	return &config, nil
 }

@@ -51,7 +51,7 @@ func keepMountOptions(m *mount.Mount, held mount.Mount) {
 	if held.BindOptions != nil {
 		options := *held.BindOptions
 		options.Propagation = core.ValueOf(m.BindOptions).Propagation
-		m.BindOptions = unlessZero(options)
+		m.BindOptions = core.UnlessZero(options)
 	}
 	if options := core.ValueOf(held.TmpfsOptions).Options; len(options) > 0 {
 		core.Ensure(&m.TmpfsOptions).Options = options

@@ -129,7 +129,7 @@ func IsEngineNetwork(name string) bool {
 }
 
 func checkNetworkObject(n Network, unknown core.Unknowns) (problems core.Problems) {
-	checkLabelKeys(n.Labels, &problems)
+	core.ValidateLabels(n.Labels, &problems)
 	if IsEngineNetwork(n.Name) {
 		problems.Add(core.FieldName, "%q is one of the engine's own networks. Use it by name, or read it with the workload_docker_network data source.", n.Name)
 	}

@@ -39,14 +39,6 @@ func isIDOf(id, reference string) bool {
 	return len(reference) >= shortest && strings.HasPrefix(id, reference)
 }
 
-func checkLabelKeys(labels map[string]string, problems *core.Problems) {
-	for _, key := range slices.Sorted(maps.Keys(labels)) {
-		if key == "" || strings.HasPrefix(key, core.ReservedLabelPrefix) {
-			problems.Add(core.FieldLabels, "%q cannot be a label. Choose a key that is not empty and does not start with %q, which the provider uses.", key, core.ReservedLabelPrefix)
-		}
-	}
-}
-
 // withWriteMark returns a copy of labels with a new core.WriteLabel.
 func withWriteMark(labels map[string]string) map[string]string {
 	marked := map[string]string{}

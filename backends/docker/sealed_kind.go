@@ -162,7 +162,7 @@ func sealedKind[M Sealed](noun string, sizeLimit int) *core.ObjectKind[M] {
 }
 
 func (s SwarmSecret) check(sizeLimit int, unknown core.Unknowns) (problems core.Problems) {
-	checkLabelKeys(s.Labels, &problems)
+	core.ValidateLabels(s.Labels, &problems)
 	if name := logicalName(s.Name); name != s.Name {
 		problems.Add(core.FieldName, "%q is the name of one version. Write %q.", s.Name, name)
 	}

@@ -14,6 +14,7 @@ type sealedVersion = swarm.Secret
 
 // sealedStore hides that Swarm has the same API twice, for secrets and for configs.
 type sealedStore struct {
+	noun   string
 	list   func(context.Context, filters.Args) ([]sealedVersion, error)
 	create func(context.Context, swarm.SecretSpec) (id string, err error)
 	update func(context.Context, sealedVersion) error
@@ -48,6 +49,7 @@ func (e *Engine) createSealed(ctx context.Context, store sealedStore, spec swarm
 
 func secretStore(e *Engine) sealedStore {
 	return sealedStore{
+		noun: "secret",
 		list: func(ctx context.Context, by filters.Args) ([]sealedVersion, error) {
 			return e.API.SecretList(ctx, swarm.SecretListOptions{Filters: by})
 		},
@@ -73,6 +75,7 @@ func configStore(e *Engine) sealedStore {
 		return swarm.ConfigSpec{Annotations: spec.Annotations, Data: spec.Data, Templating: spec.Templating}
 	}
 	return sealedStore{
+		noun: "config",
 		list: func(ctx context.Context, by filters.Args) (all []sealedVersion, err error) {
 			configs, err := e.API.ConfigList(ctx, swarm.ConfigListOptions{Filters: by})
 			for _, c := range configs {

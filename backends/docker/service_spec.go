@@ -73,15 +73,6 @@ func assign[T any](changed bool, place *T, value T) {
 	}
 }
 
-// unlessZero leaves an API's optional field out where it would say nothing.
-func unlessZero[T comparable](value T) *T {
-	var zero T
-	if value == zero {
-		return nil
-	}
-	return &value
-}
-
 func (s serviceWrite) mode() {
 	mode := &s.spec.Mode
 	switch count := uint64(s.w.Replicas.Or(max(wantedTasks(*mode), 1))); {
@@ -105,7 +96,7 @@ func (s serviceWrite) program() {
 	assign(has(core.FieldUser), &process.User, w.User)
 	assign(has("swarm.groups"), &process.Groups, s.settings.Groups)
 	assign(has(core.FieldWorkingDir), &process.Dir, string(w.WorkingDir))
-	assign(has("swarm.init"), &process.Init, unlessZero(s.settings.Init))
+	assign(has("swarm.init"), &process.Init, core.UnlessZero(s.settings.Init))
 	assign(has("swarm.tty"), &process.TTY, s.settings.TTY)
 	assign(has("swarm.stdin_open"), &process.OpenStdin, s.settings.StdinOpen)
 }
@@ -134,9 +125,9 @@ func (s serviceWrite) privileges() {
 	assign(has("swarm.sysctls"), &process.Sysctls, s.settings.Sysctls)
 
 	privileges, account := core.ValueOf(process.Privileges), s.settings.CredentialSpec
-	assign(has("swarm.credential_spec"), &privileges.CredentialSpec, unlessZero(swarm.CredentialSpec{File: account.File, Registry: account.Registry}))
-	assign(has("swarm.selinux"), &privileges.SELinuxContext, unlessZero(swarm.SELinuxContext(s.settings.SELinux)))
-	assign(has("swarm.credential_spec", "swarm.selinux"), &process.Privileges, unlessZero(privileges))
+	assign(has("swarm.credential_spec"), &privileges.CredentialSpec, core.UnlessZero(swarm.CredentialSpec{File: account.File, Registry: account.Registry}))
+	assign(has("swarm.selinux"), &privileges.SELinuxContext, core.UnlessZero(swarm.SELinuxContext(s.settings.SELinux)))
+	assign(has("swarm.credential_spec", "swarm.selinux"), &process.Privileges, core.UnlessZero(privileges))
 }
 
 // toSwarmCapabilities spells names as `docker service update --cap-drop` looks for them.

@@ -37,7 +37,7 @@ func VolumeKind() *core.ObjectKind[Volume] {
 		Effects:  map[core.Field]core.Effect{"allow_data_loss": core.StateOnly},
 		Defaults: Volume{Driver: "local"},
 		Check: func(v Volume, _ core.Unknowns) (problems core.Problems) {
-			checkLabelKeys(v.Labels, &problems)
+			core.ValidateLabels(v.Labels, &problems)
 			return problems
 		},
 		// A plugin's name comes back with its tag.

@@ -119,8 +119,8 @@ type Port struct {
 
 // Normalize implements core.Normalizer.
 func (p *Port) Normalize() {
-	omit(&p.Protocol, "tcp")
-	omit(&p.Publish, core.Some(true))
+	core.UnsetIf(&p.Protocol, "tcp")
+	core.UnsetIf(&p.Publish, core.Some(true))
 }
 
 // PortLabels are the labels of one port.
@@ -146,10 +146,10 @@ type HealthCheck struct {
 
 // Normalize implements core.Normalizer.
 func (h *HealthCheck) Normalize() {
-	omit(&h.Interval, core.DefaultHealthInterval)
-	omit(&h.Timeout, core.DefaultHealthTimeout)
-	omit(&h.Retries, core.Some(core.DefaultHealthRetries))
-	omit(&h.StartPeriod, core.Some(core.DefaultHealthStartPeriod))
+	core.UnsetIf(&h.Interval, core.DefaultHealthInterval)
+	core.UnsetIf(&h.Timeout, core.DefaultHealthTimeout)
+	core.UnsetIf(&h.Retries, core.Some(core.DefaultHealthRetries))
+	core.UnsetIf(&h.StartPeriod, core.Some(core.DefaultHealthStartPeriod))
 }
 
 // ReadinessCheck is asked only during deployments.
@@ -176,11 +176,11 @@ func (r ReadinessCheck) withDefaults() ReadinessCheck {
 // Normalize implements core.Normalizer.
 func (r *ReadinessCheck) Normalize() {
 	defaults := ReadinessCheck{}.withDefaults()
-	omit(&r.Name, defaults.Name)
-	omit(&r.Protocol, defaults.Protocol)
-	omit(&r.Path, defaults.Path)
-	omit(&r.Interval, defaults.Interval)
-	omit(&r.Timeout, defaults.Timeout)
+	core.UnsetIf(&r.Name, defaults.Name)
+	core.UnsetIf(&r.Protocol, defaults.Protocol)
+	core.UnsetIf(&r.Path, defaults.Path)
+	core.UnsetIf(&r.Interval, defaults.Interval)
+	core.UnsetIf(&r.Timeout, defaults.Timeout)
 	if len(r.StatusCodes) == 1 && r.StatusCodes[0] == defaults.StatusCodes[0] {
 		r.StatusCodes = nil
 	}
@@ -196,7 +196,7 @@ type Fetch struct {
 }
 
 // Normalize implements core.Normalizer.
-func (f *Fetch) Normalize() { omit(&f.Extract, core.Some(true)) }
+func (f *Fetch) Normalize() { core.UnsetIf(&f.Extract, core.Some(true)) }
 
 // Parameter is an option of docker run. It is also the native form.
 type Parameter struct {
@@ -215,7 +215,7 @@ type PersistentVolume struct {
 }
 
 // Normalize implements core.Normalizer.
-func (v *PersistentVolume) Normalize() { omit(&v.Type, v.defaultType()) }
+func (v *PersistentVolume) Normalize() { core.UnsetIf(&v.Type, v.defaultType()) }
 
 func (v PersistentVolume) defaultType() string {
 	if v.Profile != "" {
@@ -244,7 +244,7 @@ type ExternalVolume struct {
 const defaultVolumeProvider = "dvdi"
 
 // Normalize implements core.Normalizer.
-func (v *ExternalVolume) Normalize() { omit(&v.Provider, defaultVolumeProvider) }
+func (v *ExternalVolume) Normalize() { core.UnsetIf(&v.Provider, defaultVolumeProvider) }
 
 // Volume is a secret as a file, or a host volume with a path in the sandbox.
 type Volume struct {
@@ -252,10 +252,4 @@ type Volume struct {
 	HostPath      string `field:"host_path" doc:"Where it comes from. A relative path is in the sandbox."`
 	Secret        string `field:"secret" doc:"The name of one of secrets, in place of host_path."`
 	ReadOnly      bool   `field:"read_only" doc:"Whether a host path is read-only."`
-}
-
-func omit[T comparable](field *T, defaultValue T) {
-	if *field == defaultValue {
-		*field = *new(T)
-	}
 }

@@ -75,7 +75,7 @@ func exportJob(p *core.Portable) {
 	}
 	// Names inside the job mean nothing elsewhere, and a container has a bridge anyway.
 	s.Group, s.Task, s.Driver = "", "", ""
-	omit(&s.NetworkMode, bridgeMode)
+	core.UnsetIf(&s.NetworkMode, bridgeMode)
 }
 
 func exportPorts(p *core.Portable, s *Settings) {

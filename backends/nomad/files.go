@@ -67,7 +67,7 @@ func writeFiles(task *api.Task, files []core.File) {
 		}
 		task.Templates = append(task.Templates, &api.Template{
 			DestPath: &place, EmbeddedTmpl: new(literalTemplate(file.Data)), ChangeMode: new("noop"),
-			Perms: new(file.Permissions.Value.String()), Uid: unlessZero(file.UID), Gid: unlessZero(file.GID),
+			Perms: new(file.Permissions.Value.String()), Uid: core.UnlessZero(file.UID), Gid: core.UnlessZero(file.GID),
 		})
 		mounts = append(mounts, driverConfig{"type": string(core.BindMount), "source": place, "target": string(file.Path), "readonly": true})
 	}

@@ -32,11 +32,6 @@ func (j *Jobs) find(ctx context.Context, id core.ID) (*api.Job, error) {
 	return job, err
 }
 
-func (j *Jobs) allocations(ctx context.Context, id core.ID) ([]*api.AllocationListStub, error) {
-	allocations, _, err := list(ctx, j, id, "allocations", func(a *api.AllocationListStub) uint64 { return a.CreateIndex })
-	return allocations, err
-}
-
 // For implements core.Scoped.
 func (j *Jobs) For(written core.Workload) core.Backend {
 	return j.inRegion(settingsOf(written).Region)
@@ -70,7 +65,7 @@ func (j *Jobs) read(ctx context.Context, id core.ID, listeners core.ReadFunc[[]c
 
 // listeners reads each running allocation, as a job's list of them leaves the ports out.
 func (j *Jobs) listeners(ctx context.Context, id core.ID) ([]core.Listener, error) {
-	stubs, err := j.allocations(ctx, id)
+	stubs, _, err := j.listAllocations(ctx, id)
 	if err != nil {
 		return nil, err
 	}

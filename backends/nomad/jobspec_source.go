@@ -105,7 +105,7 @@ func typedSecrets(job *api.Job) (names []string) {
 
 // Sources implements core.DocumentBackend.
 func (j Jobspecs) Sources(ctx context.Context, stored *core.StoredDocument) (sources []core.StoredSource, err error) {
-	live, err := decodeAs[*api.Job](stored.Tree)
+	live, err := core.DecodeAs[*api.Job](stored.Tree)
 	if err != nil {
 		return nil, err
 	}

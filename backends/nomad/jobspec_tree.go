@@ -20,15 +20,6 @@ func decodeTree(text []byte) (tree core.Tree, err error) {
 	return tree, err
 }
 
-// decodeAs reads a tree, or anything else that encodes as JSON, as the library's type.
-func decodeAs[T any](document any) (typed T, err error) {
-	text, err := json.Marshal(document)
-	if err == nil {
-		err = json.Unmarshal(text, &typed)
-	}
-	return typed, err
-}
-
 // canonicalize does what the server would, as far as the library can.
 func canonicalize(job *api.Job) (err error) {
 	defer func() {

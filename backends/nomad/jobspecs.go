@@ -58,7 +58,7 @@ func (j Jobspecs) Write(ctx context.Context, w core.DocumentWrite) (core.Deploym
 		noteOnGroups(w.Tree, secretVariablesLabel, secrets)
 		return j.submit(ctx, w.ID, w.Tree, submission, nil)
 	}
-	live, err := decodeAs[*api.Job](w.Previous.Tree)
+	live, err := core.DecodeAs[*api.Job](w.Previous.Tree)
 	if err != nil {
 		return nil, err
 	}
@@ -76,11 +76,11 @@ func (j Jobspecs) Write(ctx context.Context, w core.DocumentWrite) (core.Deploym
 
 // Restore implements core.DocumentBackend.
 func (j Jobspecs) Restore(ctx context.Context, earlier, current *core.StoredDocument) (core.Deployment, error) {
-	live, err := decodeAs[*api.Job](current.Tree)
+	live, err := core.DecodeAs[*api.Job](current.Tree)
 	if err != nil {
 		return nil, err
 	}
-	restored, err := decodeAs[api.Job](earlier.Tree)
+	restored, err := core.DecodeAs[api.Job](earlier.Tree)
 	if err != nil {
 		return nil, err
 	}
@@ -114,7 +114,7 @@ func noteOnGroups(job core.Tree, label, note string) {
 // keepScaledCounts works group by group, which Nomad's own PreserveCounts cannot.
 func keepScaledCounts(job core.Tree, live *api.Job) error {
 	for _, group := range groupsOf(job) {
-		wanted, err := decodeAs[api.TaskGroup](group)
+		wanted, err := core.DecodeAs[api.TaskGroup](group)
 		if err != nil {
 			return err
 		}

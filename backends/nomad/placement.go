@@ -22,8 +22,8 @@ type Affinity struct {
 
 // Normalize implements core.Normalizer.
 func (a *Affinity) Normalize() {
-	omit(&a.Operator, core.Equals)
-	omit(&a.Weight, defaultWeight)
+	core.UnsetIf(&a.Operator, core.Equals)
+	core.UnsetIf(&a.Weight, defaultWeight)
 }
 
 // Spread is a spread block.
@@ -34,7 +34,7 @@ type Spread struct {
 }
 
 // Normalize implements core.Normalizer.
-func (s *Spread) Normalize() { omit(&s.Weight, defaultWeight) }
+func (s *Spread) Normalize() { core.UnsetIf(&s.Weight, defaultWeight) }
 
 var operators = []core.Operator{
 	core.Equals, core.NotEquals, core.Matches, core.Unique, ">", ">=", "<", "<=",

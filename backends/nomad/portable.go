@@ -17,7 +17,7 @@ import (
 
 // ReadPortable translates each task of a parsed job as a workload of its own. It needs no server.
 func ReadPortable(parsed *core.ParsedDocument) (all []core.Portable, err error) {
-	job, err := decodeAs[api.Job](parsed.Tree)
+	job, err := core.DecodeAs[api.Job](parsed.Tree)
 	if err != nil {
 		return nil, err
 	}
@@ -124,9 +124,9 @@ var accountedFor = strings.Fields(`.ID .Status .StatusDescription .Stable .Versi
 // unread finds the settings that the translation does not look at: those without which the job is another, but its workload the same.
 func unread(job *api.Job) (places []string) {
 	forgetDefaults(job)
-	tree, _ := decodeAs[core.Tree](job) // It was decoded from JSON.
+	tree, _ := core.DecodeAs[core.Tree](job) // It was decoded from JSON.
 	meaning := func() (*api.Job, core.Workload) {
-		changed, err := decodeAs[*api.Job](tree)
+		changed, err := core.DecodeAs[*api.Job](tree)
 		if err != nil || len(changed.TaskGroups) == 0 || len(changed.TaskGroups[0].Tasks) == 0 || canonicalize(changed) != nil {
 			return nil, core.Workload{}
 		}
@@ -171,7 +171,7 @@ func forgetDefaults(job *api.Job) {
 	for _, network := range group.Networks {
 		for _, ports := range [][]api.Port{network.DynamicPorts, network.ReservedPorts} {
 			for i := range ports {
-				omit(&ports[i].HostNetwork, "default")
+				core.UnsetIf(&ports[i].HostNetwork, "default")
 			}
 		}
 	}

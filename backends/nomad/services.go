@@ -28,10 +28,10 @@ type Service struct {
 
 // Normalize implements core.Normalizer.
 func (s *Service) Normalize() {
-	omit(&s.Provider, consulProvider)
-	omit(&s.AddressMode, "auto")
+	core.UnsetIf(&s.Provider, consulProvider)
+	core.UnsetIf(&s.AddressMode, "auto")
 	for i := range s.Checks {
-		omit(&s.Checks[i].Name, generatedCheckName(s.Name))
+		core.UnsetIf(&s.Checks[i].Name, generatedCheckName(s.Name))
 	}
 }
 
@@ -59,12 +59,12 @@ const defaultGrace = time.Second
 
 // Normalize implements core.Normalizer.
 func (c *Check) Normalize() {
-	omit(&c.AddressMode, "host")
-	omit(&c.Protocol, "http")
-	omit(&c.Method, "GET")
-	omit(&c.Interval, core.DefaultHealthInterval)
-	omit(&c.Timeout, core.DefaultHealthTimeout)
-	omit(&c.Grace, core.Some(defaultGrace))
+	core.UnsetIf(&c.AddressMode, "host")
+	core.UnsetIf(&c.Protocol, "http")
+	core.UnsetIf(&c.Method, "GET")
+	core.UnsetIf(&c.Interval, core.DefaultHealthInterval)
+	core.UnsetIf(&c.Timeout, core.DefaultHealthTimeout)
+	core.UnsetIf(&c.Grace, core.Some(defaultGrace))
 }
 
 func servicesOf(group *api.TaskGroup) []*api.Service {

@@ -85,7 +85,7 @@ func (s Settings) usesDocker() bool { return s.Driver == "" || s.Driver == docke
 type NetworkMode string
 
 // Normalize implements core.Normalizer.
-func (m *NetworkMode) Normalize() { omit(m, "host") }
+func (m *NetworkMode) Normalize() { core.UnsetIf(m, "host") }
 
 // Schedule is a job's periodic block.
 type Schedule struct {
@@ -102,12 +102,6 @@ type CSI struct {
 	PerAlloc       bool     `field:"per_alloc" doc:"Whether each allocation has a volume of its own, with the ID SOURCE[INDEX]."`
 	FSType         string   `field:"fs_type" doc:"The file system, such as ext4."`
 	MountFlags     []string `field:"mount_flags" doc:"Flags for mount, such as noatime."`
-}
-
-func omit[T comparable](field *T, defaultValue T) {
-	if *field == defaultValue {
-		*field = *new(T)
-	}
 }
 
 // successors returns a native element for each wanted one: the held one with the

@@ -22,7 +22,7 @@ func isStarting(allocation *api.AllocationListStub) bool {
 func (j *Jobs) awaitStarts(ctx context.Context, id core.ID, job core.Tree) error {
 	var seen listing
 	started := func() (bool, error) {
-		allocations, at, err := list(ctx, j, id, "allocations", func(a *api.AllocationListStub) uint64 { return a.CreateIndex })
+		allocations, at, err := j.listAllocations(ctx, id)
 		seen = at
 		return !slices.ContainsFunc(allocations, isStarting), err
 	}

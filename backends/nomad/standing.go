@@ -26,7 +26,7 @@ func (j *Jobs) hasRun(ctx context.Context, id core.ID, job *api.Job) (bool, erro
 	if !runsToCompletion(job) || launchesChildren(job) {
 		return false, nil
 	}
-	allocations, err := j.allocations(ctx, id)
+	allocations, _, err := j.listAllocations(ctx, id)
 	if len(allocations) == 0 || slices.ContainsFunc(allocations, isAlive) {
 		return false, err
 	}

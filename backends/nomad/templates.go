@@ -31,12 +31,12 @@ type Template struct {
 
 // Normalize implements core.Normalizer.
 func (t *Template) Normalize() {
-	omit(&t.ChangeMode, defaultChangeMode)
-	omit(&t.ChangeSignal, defaultSignal)
-	omit(&t.Splay, core.Some(defaultSplay))
-	omit(&t.Permissions, core.Some(core.DefaultFilePermissions))
-	omit(&t.LeftDelimiter, "{{")
-	omit(&t.RightDelimiter, "}}")
+	core.UnsetIf(&t.ChangeMode, defaultChangeMode)
+	core.UnsetIf(&t.ChangeSignal, defaultSignal)
+	core.UnsetIf(&t.Splay, core.Some(defaultSplay))
+	core.UnsetIf(&t.Permissions, core.Some(core.DefaultFilePermissions))
+	core.UnsetIf(&t.LeftDelimiter, "{{")
+	core.UnsetIf(&t.RightDelimiter, "}}")
 }
 
 // Artifact is an artifact block.
@@ -51,10 +51,10 @@ type Artifact struct {
 
 // Normalize implements core.Normalizer.
 func (a *Artifact) Normalize() {
-	if omit(&a.Mode, "any"); a.Mode == "file" {
-		omit(&a.Destination, path.Join("local", path.Base(a.Source)))
+	if core.UnsetIf(&a.Mode, "any"); a.Mode == "file" {
+		core.UnsetIf(&a.Destination, path.Join("local", path.Base(a.Source)))
 	} else {
-		omit(&a.Destination, "local/")
+		core.UnsetIf(&a.Destination, "local/")
 	}
 }
 
@@ -70,17 +70,9 @@ type Vault struct {
 
 // Normalize implements core.Normalizer.
 func (v *Vault) Normalize() {
-	omit(&v.Env, core.Some(true))
-	omit(&v.ChangeMode, defaultChangeMode)
-	omit(&v.ChangeSignal, defaultSignal)
-}
-
-// unlessZero leaves a value that is unset to the server.
-func unlessZero[T comparable](value T) *T {
-	if value == *new(T) {
-		return nil
-	}
-	return &value
+	core.UnsetIf(&v.Env, core.Some(true))
+	core.UnsetIf(&v.ChangeMode, defaultChangeMode)
+	core.UnsetIf(&v.ChangeSignal, defaultSignal)
 }
 
 func ifSet[T comparable](value core.Optional[T]) *T {
@@ -108,9 +100,9 @@ func writeTemplates(task *api.Task, wanted []Template) {
 	for i, t := range wanted {
 		held := templates[i]
 		held.DestPath, held.EmbeddedTmpl, held.SourcePath, held.Envvars = &t.Destination, &t.Content, &t.Source, &t.Env
-		held.ChangeMode, held.ChangeSignal, held.Splay = unlessZero(t.ChangeMode), unlessZero(string(t.ChangeSignal)), ifSet(t.Splay)
+		held.ChangeMode, held.ChangeSignal, held.Splay = core.UnlessZero(t.ChangeMode), core.UnlessZero(string(t.ChangeSignal)), ifSet(t.Splay)
 		held.Perms, held.Uid, held.Gid = new(t.Permissions.Or(core.DefaultFilePermissions).String()), ifSet(t.UID), ifSet(t.GID)
-		held.LeftDelim, held.RightDelim, held.ErrMissingKey = unlessZero(t.LeftDelimiter), unlessZero(t.RightDelimiter), &t.ErrorOnMissingKey
+		held.LeftDelim, held.RightDelim, held.ErrMissingKey = core.UnlessZero(t.LeftDelimiter), core.UnlessZero(t.RightDelimiter), &t.ErrorOnMissingKey
 	}
 	task.Templates = slices.Concat(templates, slices.DeleteFunc(task.Templates, func(t *api.Template) bool { return !isFile(t) }))
 }
@@ -131,7 +123,7 @@ func writeArtifacts(task *api.Task, wanted []Artifact) {
 	task.Artifacts = successors(wanted, task.Artifacts, func(a Artifact, held *api.TaskArtifact) bool { return core.ValueOf(held.GetterSource) == a.Source })
 	for i, a := range wanted {
 		held := task.Artifacts[i]
-		held.GetterSource, held.RelativeDest, held.GetterMode = &a.Source, unlessZero(a.Destination), unlessZero(a.Mode)
+		held.GetterSource, held.RelativeDest, held.GetterMode = &a.Source, core.UnlessZero(a.Destination), core.UnlessZero(a.Mode)
 		held.GetterOptions, held.GetterHeaders, held.Chown = a.Options, a.Headers, a.Chown
 	}
 }
@@ -152,7 +144,7 @@ func writeVault(task *api.Task, wanted []Vault) {
 	}
 	held, v := core.Ensure(&task.Vault), wanted[0]
 	held.Role, held.Namespace, held.Env, held.DisableFile = v.Role, &v.Namespace, new(v.Env.Or(true)), &v.DisableFile
-	held.ChangeMode, held.ChangeSignal = new(cmp.Or(v.ChangeMode, defaultChangeMode)), unlessZero(string(v.ChangeSignal))
+	held.ChangeMode, held.ChangeSignal = new(cmp.Or(v.ChangeMode, defaultChangeMode)), core.UnlessZero(string(v.ChangeSignal))
 }
 
 func vaultOf(v *api.Vault) []Vault {

@@ -28,6 +28,10 @@ func list[T any](ctx context.Context, j *Jobs, id core.ID, name string, createIn
 	return items, listing{name, core.ValueOf(meta).LastIndex}, err
 }
 
+func (j *Jobs) listAllocations(ctx context.Context, id core.ID) ([]*api.AllocationListStub, listing, error) {
+	return list(ctx, j, id, "allocations", func(a *api.AllocationListStub) uint64 { return a.CreateIndex })
+}
+
 // awaitChange blocks until the list changes, or for limit. When it cannot block, it pauses.
 func (j *Jobs) awaitChange(ctx context.Context, id core.ID, seen listing, limit time.Duration) {
 	const pause = 250 * time.Millisecond
@@ -65,7 +69,7 @@ func (j *Jobs) snapshot(ctx context.Context, id core.ID) (s snapshot, err error)
 		s.deployments, s.ofDeployments, err = list(ctx, j, id, "deployments", func(d *api.Deployment) uint64 { return d.CreateIndex })
 	}
 	if err == nil {
-		s.allocations, s.ofAllocations, err = list(ctx, j, id, "allocations", func(a *api.AllocationListStub) uint64 { return a.CreateIndex })
+		s.allocations, s.ofAllocations, err = j.listAllocations(ctx, id)
 	}
 	return s, err
 }
