@@ -2,10 +2,7 @@ package core
 
 import (
 	"context"
-	"errors"
 	"time"
-
-	"github.com/cenkalti/backoff/v5"
 )
 
 // Backend translates between the model and one orchestrator's API. It compares
@@ -123,30 +120,4 @@ type Failure struct {
 	Reason string
 	// Final is set when trying again cannot help, or a job has no attempt left.
 	Final bool
-}
-
-// writeGrace bounds a write that outlives an interrupt.
-const writeGrace = time.Minute
-
-// Uninterrupted returns a context for a write whose outcome must be learnt even
-// after Ctrl-C or a timeout, since otherwise its object would be in no state.
-func Uninterrupted(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(context.WithoutCancel(ctx), writeGrace)
-}
-
-// conflictPatience is how long another's write or lock is waited out.
-const conflictPatience = 30 * time.Second
-
-// retryConflicts repeats a write for as long as it is refused because of another.
-func retryConflicts[T any](ctx context.Context, write func() (T, error)) (result T, err error) {
-	pace := backoff.NewExponentialBackOff()
-	pace.InitialInterval, pace.MaxInterval = 25*time.Millisecond, time.Second
-	// The last conflict says more than the library's "context deadline exceeded".
-	_, _ = backoff.Retry(ctx, func() (struct{}, error) {
-		if result, err = write(); errors.Is(err, ErrConflict) {
-			return struct{}{}, err
-		}
-		return struct{}{}, nil
-	}, backoff.WithBackOff(pace), backoff.WithMaxElapsedTime(conflictPatience))
-	return result, err
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"strconv"
 )
 
 // ErrUnread is a write that succeeded, after which the object could not be read. It exists, and belongs in state.
@@ -143,13 +142,4 @@ func textsIn(value reflect.Value) (texts []string) {
 		}
 	}
 	return texts
-}
-
-// secretTexts hides texts just as a workload's secret variables are hidden.
-func secretTexts(texts []string) secrets {
-	variables := map[string]string{}
-	for i, text := range texts {
-		variables[strconv.Itoa(i)] = text
-	}
-	return secretsOf(Workload{SecretEnv: variables})
 }

@@ -65,10 +65,3 @@ func (c *Contact) WriteOnce(ctx context.Context, send func(context.Context) erro
 	}
 	return err
 }
-
-// Lingering returns a context that ends some time after ctx does, for a write that may rightly be slow and whose outcome must be learnt.
-func Lingering(ctx context.Context) (context.Context, context.CancelFunc) {
-	lingering, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	stop := context.AfterFunc(ctx, func() { time.AfterFunc(writeGrace, cancel) })
-	return lingering, func() { stop(); cancel() }
-}

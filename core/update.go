@@ -7,43 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 )
-
-// restoreTimeout is the time that a rollback gets of its own, as the update may have used up the rest.
-const restoreTimeout = 2 * time.Minute
-
-// Retry is the change that starts new instances after an unsettled update.
-var Retry = Change{FieldRevision, Restart}
-
-// Plan returns what a plan announces, which is the most that its apply may do.
-func (a *Abilities) Plan(prior Workload, record Record, written Workload, unknown Unknowns) Changes {
-	live := &Observed{Exclusive: record.Exclusive}
-	changes := a.Diff(live.complete(prior), live.complete(written), unknown)
-	if record.Unsettled {
-		changes = append(changes, Retry)
-	}
-	for i, change := range changes {
-		if record.WriteRestarts && change.Effect == Live {
-			changes[i].Effect = Restart
-		}
-	}
-	changes, _ = a.review(prior, written, unknown, changes)
-	return changes
-}
-
-// Refusals returns the planned changes that must not be applied.
-func (a *Abilities) Refusals(prior, written Workload, unknown Unknowns, planned Changes) Problems {
-	_, problems := a.review(prior, written, unknown, planned)
-	return problems
-}
-
-func (a *Abilities) review(prior, written Workload, unknown Unknowns, changes Changes) (Changes, Problems) {
-	if a.ReviewChanges == nil || len(changes) == 0 {
-		return changes, nil
-	}
-	return a.ReviewChanges(a.Canonical(prior), a.Canonical(written), unknown, changes)
-}
 
 // Update applies the planned changes that the live object still needs. Drift
 // that came after the plan is left for the next plan to show: a count that an
@@ -169,41 +133,4 @@ func (l Lifecycle) keep(ctx context.Context, w Workload, deployment Deployment, 
 	}
 	outputs, err := l.outputsAfterWrite(ctx, w, after)
 	return Outcome{outputs, after}, err
-}
-
-// whyNoRollback is empty when a failed update is to be undone.
-func whyNoRollback(rollback, job bool) string {
-	switch {
-	case job:
-		return "a job is never rolled back"
-	case !rollback:
-		return "rollout.rollback is false"
-	}
-	return ""
-}
-
-// undo restores the previous version if it should and can, and adds what happened to the failure. restored is nil if it did not.
-func undo(ctx context.Context, deployment Deployment, whyNot string, failure error, hidden secrets) (restored Deployment, err error) {
-	interrupted := errors.Is(context.Cause(ctx), ErrInterrupted)
-	ctx, cancel := context.WithTimeoutCause(context.WithoutCancel(ctx), restoreTimeout, fmt.Errorf("timed out after %s", FormatDuration(restoreTimeout)))
-	defer cancel()
-
-	if whyNot != "" {
-		failure = fmt.Errorf("%w\n\nThe new version was left in place, as %s. The next apply tries it again", failure, whyNot)
-		return nil, errors.Join(failure, deployment.Keep(ctx))
-	}
-	previous, err := retryConflicts(ctx, func() (Deployment, error) { return deployment.Undo(ctx) })
-	if errors.Is(err, ErrSuperseded) {
-		return nil, fmt.Errorf("%w\n\nNothing was restored, as someone else has changed the workload since", failure)
-	} else if err != nil {
-		return nil, fmt.Errorf("%w\n\nRestoring the previous version failed too: %w", failure, err)
-	}
-	if interrupted {
-		return previous, fmt.Errorf("%w\n\nThe previous version is being restored", failure)
-	}
-	if err := (&watch{secrets: hidden}).await(ctx, previous); err != nil {
-		return previous, fmt.Errorf("%w\n\nThe previous version was restored, but is not healthy either: %w", failure, err)
-	}
-	// What the failed version alone needed can go now.
-	return previous, errors.Join(fmt.Errorf("%w\n\nThe previous version was restored", failure), previous.Keep(ctx))
 }

@@ -19,42 +19,6 @@ const (
 	PlacementPatience = 30 * time.Second
 )
 
-// Poll calls done until it returns true or an error: often at first, when most
-// work ends, and then ever less often. A backend that is briefly away is waited out.
-func Poll(ctx context.Context, done func() (bool, error)) error {
-	return PollOnChange(ctx, done, nil)
-}
-
-// PollOnChange is Poll for a backend that can block until something happens: awaitChange takes the place of the pauses.
-func PollOnChange(ctx context.Context, done func() (bool, error), awaitChange func()) error {
-	start := time.Now()
-	var unreachable error
-	for {
-		finished, err := done()
-		if finished && err == nil {
-			return nil
-		}
-		// A call that the context cut short says nothing about the backend.
-		if ctx.Err() == nil {
-			if err != nil && !errors.Is(err, ErrUnreachable) {
-				return err
-			}
-			if unreachable = err; awaitChange != nil && err == nil {
-				awaitChange()
-				continue
-			}
-		}
-		select {
-		case <-ctx.Done():
-			if unreachable != nil {
-				return errors.Join(context.Cause(ctx), unreachable)
-			}
-			return context.Cause(ctx)
-		case <-time.After(min(max(time.Since(start)/20, 25*time.Millisecond), time.Second)):
-		}
-	}
-}
-
 // Await waits for a deployment that an earlier apply has started. Its secrets are not known, so the error has no log lines.
 func Await(ctx context.Context, deployment Deployment) error {
 	return new(watch).await(ctx, withoutLogs{deployment})

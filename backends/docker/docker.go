@@ -1,8 +1,3 @@
-// Package docker runs workloads as containers on a Docker Engine and as services on
-// a Swarm, with what they depend on. Docker's client libraries stay inside it.
-//
-// Files are named for what they serve: container, service, network, volume, image,
-// and sealed for secrets and configs. The others hold what several of those share.
 package docker
 
 import (

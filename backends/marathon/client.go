@@ -1,4 +1,3 @@
-// Package marathon runs each workload as a Marathon app, on Marathon 1.4 or later.
 package marathon
 
 import (

@@ -1,4 +1,3 @@
-// Package nomad runs each workload as a Nomad job with one group and one task.
 package nomad
 
 import (

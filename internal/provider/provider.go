@@ -1,5 +1,3 @@
-// Package provider adapts the core to Terraform: the provider block, and the one
-// resource lifecycle that every workload kind shares.
 package provider
 
 import (
