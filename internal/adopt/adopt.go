@@ -82,7 +82,7 @@ func (s Source) addWorkload(result *Result, workloads hclgen.Workloads, found co
 			w, secret = concealed, append(secret, name)
 		}
 	}
-	resource, _ := workloads.AddAsWritten(&result.File, w) // The search has validated it.
+	resource, _ := workloads.Add(&result.File, w) // The search has validated it.
 	resource.Import(core.WithSecretEnv(abilities.FormatID(found.ID), secret))
 	if found.HidesSecrets {
 		resource.Comment("", "It has secret variables that are not shown. They stay in place until secret_env is set.")

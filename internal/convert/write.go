@@ -30,7 +30,7 @@ func (c *conversion) write(read source) {
 		if c.target == Nomad && from != c.dialect {
 			c.addNamespace(p.Namespace)
 		}
-		resource, _ := writer.AddAsWritten(&c.file, p.Workload) // Fit has reported the problems.
+		resource, _ := writer.Add(&c.file, p.Workload) // Fit has reported the problems.
 		if needsImage {
 			resource.Set(hclgen.Path(core.FieldImage), c.file.Variable(resource.Label+"_image", "The image of "+resource.Address()+".", "").Expression())
 		}

@@ -17,11 +17,16 @@ import (
 
 var containers = hclgen.NewWorkloads("workload_docker_container", docker.ContainerAbilities())
 
+func addMinimal(file *hclgen.File, w core.Workload) (*hclgen.Resource, core.Problems) {
+	abilities := docker.ContainerAbilities()
+	return containers.Add(file, abilities.Minimal(abilities.Canonical(w)))
+}
+
 func TestFileIsTidy(t *testing.T) {
 	var file hclgen.File
 	network := hclgen.AddObject(&file, "workload_docker_network", docker.NetworkKind(), docker.Network{Name: "front", Driver: "bridge"})
-	db, _ := containers.Add(&file, core.Workload{Name: "1-web", Image: "redis"})
-	web, problems := containers.Add(&file, core.Workload{
+	db, _ := addMinimal(&file, core.Workload{Name: "1-web", Image: "redis"})
+	web, problems := addMinimal(&file, core.Workload{
 		Name: "1.web", Image: "nginx", Pull: core.PullMissing, Shell: "echo ${A}\n  date\n",
 		Env: map[string]string{"MODE": "%{x}", "a.b": ""}, SecretEnv: map[string]string{"TOKEN": "hunter2"},
 		Networks: []core.Network{{Name: "front"}}, Resources: core.Resources{Memory: 128 << 20},
@@ -109,7 +114,7 @@ func TestTextStaysText(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		key, text := texts.Draw(t, "key"), texts.Draw(t, "text")+rapid.SampledFrom([]string{"", "\n", "\nend\n"}).Draw(t, "end")
 		var file hclgen.File
-		resource, _ := containers.AddAsWritten(&file, core.Workload{Name: text, Image: "nginx", Env: map[string]string{key: text}, Command: []string{text}})
+		resource, _ := containers.Add(&file, core.Workload{Name: text, Image: "nginx", Env: map[string]string{key: text}, Command: []string{text}})
 		resource.Comment("env", text)
 
 		parsed, diags := hclsyntax.ParseConfig(file.Bytes(), "", hcl.InitialPos)

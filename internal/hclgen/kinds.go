@@ -19,14 +19,9 @@ func NewWorkloads(resourceType string, abilities *core.Abilities) Workloads {
 	return Workloads{resourceType, abilities, body.New(abilities)}
 }
 
-// Add writes a workload in any spelling as the shortest configuration that means the same, and
-// returns what validate would say of that. Fields that the backend does not support are left out.
+// Add writes a workload as it is spelt, and returns what validate would say of that.
+// Fields that the backend does not support are left out.
 func (k Workloads) Add(f *File, w core.Workload) (*Resource, core.Problems) {
-	return k.AddAsWritten(f, k.abilities.Minimal(k.abilities.Canonical(w)))
-}
-
-// AddAsWritten is Add for a workload whose order and explicit defaults are to stay.
-func (k Workloads) AddAsWritten(f *File, w core.Workload) (*Resource, core.Problems) {
 	value := k.body.Encode(w, tftypes.Value{}, k.body.UnknownOutputs())
 	id := w.ID()
 	if id.Namespace == k.abilities.Defaults.Namespace {

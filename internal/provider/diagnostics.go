@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -46,6 +47,14 @@ func (d diagnostics) failureDiag(operation string, id core.ID, err error) diag.D
 		at = at.AtName(name)
 	}
 	return diag.WithPath(at, failure)
+}
+
+// refreshDiag only warns while the provider block is not yet known, as the plan can go on without the refresh.
+func (d diagnostics) refreshDiag(id core.ID, err error) diag.Diagnostic {
+	if errors.Is(err, errSettingsUnknown) {
+		return d.notRefreshedDiag(id, err)
+	}
+	return d.failureDiag("read", id, err)
 }
 
 func (d diagnostics) notRefreshedDiag(id core.ID, err error) diag.Diagnostic {

@@ -133,10 +133,8 @@ func (r *documentResource) Read(ctx context.Context, req resource.ReadRequest, r
 		r.refreshed.Store(record.Salt, nil)
 	case errors.Is(err, core.ErrNotFound):
 		resp.State.Raw = tftypes.NewValue(r.model().Type(), nil)
-	case errors.Is(err, errSettingsUnknown):
-		resp.Diagnostics.Append(r.notRefreshedDiag(r.idOf(last), err))
 	default:
-		resp.Diagnostics.Append(r.failureDiag("read", r.idOf(last), err))
+		resp.Diagnostics.Append(r.refreshDiag(r.idOf(last), err))
 	}
 }
 

@@ -110,10 +110,8 @@ func (r *objectResource[M]) Read(ctx context.Context, req resource.ReadRequest, 
 		resp.State.Raw = r.model().Encode(object, req.State.Raw)
 	case errors.Is(err, core.ErrNotFound):
 		resp.State.RemoveResource(ctx)
-	case errors.Is(err, errSettingsUnknown):
-		resp.Diagnostics.Append(r.notRefreshedDiag(r.kind().ID(object), err))
 	default:
-		r.reportFailure("read", object, err, &resp.Diagnostics)
+		resp.Diagnostics.Append(r.refreshDiag(r.kind().ID(object), err))
 	}
 }
 

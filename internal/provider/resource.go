@@ -147,10 +147,8 @@ func (r *workloadResource) Read(ctx context.Context, req resource.ReadRequest, r
 		writeRecord(ctx, resp.Private, result.record, &resp.Diagnostics)
 	case errors.Is(result.err, core.ErrNotFound):
 		resp.State.Raw = tftypes.NewValue(r.body().Type(), nil)
-	case errors.Is(result.err, errSettingsUnknown):
-		resp.Diagnostics.Append(r.notRefreshedDiag(result.id, result.err))
 	default:
-		resp.Diagnostics.Append(r.failureDiag("read", result.id, result.err))
+		resp.Diagnostics.Append(r.refreshDiag(result.id, result.err))
 	}
 }
 

@@ -60,6 +60,10 @@ func (b settingsBlock) texts(name string) (texts []string) {
 	return texts
 }
 
+func (b settingsBlock) isFalse(name string) bool {
+	return types.BoolValue(false).Equal(b.value.Attributes()[name])
+}
+
 // address refuses the empty string: a value that went missing must not choose the default backend.
 func (b settingsBlock) address(name string) string {
 	return b.notEmpty(name, "Give an address, or use null for the default.")

@@ -56,7 +56,7 @@ func readDockerSettings(block settingsBlock) engine.Config {
 	if tls, present := block.nested("tls"); present {
 		config.TLS = &engine.TLS{
 			CertPath: tls.filled("cert_path"), CA: tls.filled("ca"), Cert: tls.filled("cert"), Key: tls.filled("key"),
-			SkipVerify: types.BoolValue(false).Equal(tls.value.Attributes()["verify"]),
+			SkipVerify: tls.isFalse("verify"),
 		}
 	}
 	if ssh, present := block.nested("ssh"); present {

@@ -56,7 +56,7 @@ func readNomadSettings(block settingsBlock) nomad.Config {
 	if tls, present := block.nested("tls"); present {
 		config.TLS = &nomad.TLS{
 			CA: tls.filled("ca"), Cert: tls.filled("cert"), Key: tls.filled("key"), ServerName: tls.filled("server_name"),
-			SkipVerify: types.BoolValue(false).Equal(tls.value.Attributes()["verify"]),
+			SkipVerify: tls.isFalse("verify"),
 		}
 		if tls.known() && (config.TLS.Cert == "") != (config.TLS.Key == "") {
 			tls.refuse("cert", "cert and key go together. Set both or neither.")

@@ -109,7 +109,7 @@ func (s shortcut) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceR
 		return s.frameworkServer.ReadResource(ctx, req)
 	}
 	r, read := s.direct[req.TypeName], resource.ReadResponse{State: tfsdk.State{Raw: state}, Identity: &tfsdk.ResourceIdentity{}}
-	read.Diagnostics = allocate(&read.Private).SetKey(ctx, recordKey, record)
+	read.Diagnostics = core.Ensure(&read.Private).SetKey(ctx, recordKey, record)
 	r.Read(ctx, resource.ReadRequest{State: read.State, Private: read.Private}, &read)
 
 	record, _ = read.Private.GetKey(ctx, recordKey) // It fails only for a reserved key.
@@ -140,7 +140,7 @@ func (s shortcut) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanRes
 	}
 	// The resource asks of the proposed state only whether it is null, so the configuration stands in for it.
 	r, plan := s.direct[req.TypeName], resource.ModifyPlanResponse{Plan: tfsdk.Plan{Raw: config}}
-	plan.Diagnostics = allocate(&plan.Private).SetKey(ctx, recordKey, record)
+	plan.Diagnostics = core.Ensure(&plan.Private).SetKey(ctx, recordKey, record)
 	r.ModifyPlan(ctx, resource.ModifyPlanRequest{Config: tfsdk.Config{Raw: config}, Plan: plan.Plan, State: tfsdk.State{Raw: state}, Private: plan.Private}, &plan)
 
 	record, _ = plan.Private.GetKey(ctx, recordKey) // It fails only for a reserved key.

@@ -29,12 +29,6 @@ func wirePrivate(record []byte) (private []byte) {
 	return private
 }
 
-// allocate fills a field whose type the framework does not export.
-func allocate[T any](field **T) *T {
-	*field = new(T)
-	return *field
-}
-
 func wireValue(typ tftypes.Type, value tftypes.Value, diags *diag.Diagnostics) *tfprotov6.DynamicValue {
 	encoded, err := tfprotov6.NewDynamicValue(typ, value)
 	if err != nil {
