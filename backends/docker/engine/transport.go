@@ -42,7 +42,7 @@ func (e *Connection) newClient(endpoint dockercontext.Endpoint) (*client.Client,
 		return nil, err
 	}
 	// Only now: the client finds its dialer and TLS settings in an unwrapped transport.
-	httpClient.Transport = versionFloor{core.GuardReplies(e.patient(httpClient.Transport)), e.address}
+	httpClient.Transport = versionFloor{withoutEchoedLogins(core.GuardReplies(e.patient(httpClient.Transport))), e.address}
 	return engineClient, nil
 }
 
