@@ -1,9 +1,9 @@
 package docker_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/docker/docker/api/types/filters"
@@ -105,10 +105,11 @@ func (h serviceHarness) update(ctx context.Context, id conformance.ID, edit func
 
 func (h serviceHarness) Edit(ctx context.Context, id conformance.ID, edit conformance.Edit) error {
 	return h.update(ctx, id, func(spec *swarm.ServiceSpec) {
-		task := spec.TaskTemplate
+		task := &spec.TaskTemplate
 		task.ContainerSpec.Env = envWith(task.ContainerSpec.Env, edit.Env)
-		task.Resources.Limits.MemoryBytes = edit.Memory
-		maps.Copy(spec.Labels, edit.Labels)
+		task.Resources = cmp.Or(task.Resources, &swarm.ResourceRequirements{})
+		task.Resources.Limits = &swarm.Limit{NanoCPUs: orZero(task.Resources.Limits).NanoCPUs, MemoryBytes: edit.Memory}
+		spec.Labels = conformance.Merged(spec.Labels, edit.Labels)
 	})
 }
 

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"net/http"
 	"net/http/httptest"
 	"path"
@@ -66,7 +65,7 @@ func (h harness) Traits() conformance.Traits {
 		Lacks:          []string{"port.host_ip", "port.mode", "resources.cpus_reserved", "resources.memory_reserved", "restart.attempts", "restart.window"},
 		Unstored:       []string{"rollout.min_healthy_time", "rollout.rollback"},
 		NoRoom:         "memory",
-		StopsByScaling: true, OrderedPorts: true, AlwaysRestarts: true, Simulated: true,
+		StopsByScaling: true, OrderedPorts: true, RolloutIsAShare: true, AlwaysRestarts: true, Simulated: true,
 	}
 }
 
@@ -145,9 +144,8 @@ func (h harness) Edit(ctx context.Context, id conformance.ID, edit conformance.E
 	if err != nil {
 		return err
 	}
-	maps.Copy(held.Env, edit.Env)
-	maps.Copy(held.Labels, edit.Labels)
-	return h.put(ctx, id, object{"env": held.Env, "labels": held.Labels, "mem": edit.Memory / mebibyte})
+	env, labels := conformance.Merged(held.Env, edit.Env), conformance.Merged(held.Labels, edit.Labels)
+	return h.put(ctx, id, object{"env": env, "labels": labels, "mem": edit.Memory / mebibyte})
 }
 
 func (h harness) Scale(ctx context.Context, id conformance.ID, replicas int) error {

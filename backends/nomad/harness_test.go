@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
 	"slices"
 	"testing"
@@ -116,8 +115,7 @@ func (h harness) Edit(ctx context.Context, id conformance.ID, edit conformance.E
 		return err
 	}
 	task := job.TaskGroups[0].Tasks[0]
-	maps.Copy(task.Env, edit.Env)
-	maps.Copy(job.Meta, edit.Labels)
+	task.Env, job.Meta = conformance.Merged(task.Env, edit.Env), conformance.Merged(job.Meta, edit.Labels)
 	task.Resources.MemoryMB = new(int(edit.Memory / mebibyte))
 	_, _, err = h.client.Jobs().Register(job, writing(ctx, id))
 	return err

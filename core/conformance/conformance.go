@@ -47,6 +47,7 @@ func Run(t *testing.T, harness Harness) {
 		{"Rule8", importCases()},
 		{"Rule9", secretCases(traits)},
 		{"Rule10", textCases()},
+		{"Model", modelCases(t)},
 	} {
 		for _, c := range rule.cases {
 			if c.omit {

@@ -55,6 +55,8 @@ type Traits struct {
 	StopsByScaling bool
 	// OrderedPorts is set where a port's position has a meaning.
 	OrderedPorts bool
+	// RolloutIsAShare is set where the policy is stored as fractions, which say something else at another count.
+	RolloutIsAShare bool
 	// AlwaysRestarts is set where restart.condition leaves no choice.
 	AlwaysRestarts bool
 	// ChecksInsideImage is set where an http check needs a tool in the image.
@@ -89,6 +91,9 @@ type Edit struct {
 	Env, Labels map[string]string
 	Memory      int64
 }
+
+// Merged returns a new map with the entries of both, either of which may be nil.
+func Merged(base, added map[string]string) map[string]string { return body(base).with(added) }
 
 // Held is what a backend holds for a workload, in the vocabulary's units.
 type Held struct {

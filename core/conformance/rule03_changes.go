@@ -61,24 +61,41 @@ func definition(held *Held) *Held {
 	return &d
 }
 
+// probeAs drops the other text from a probe that holds the wanted one.
+func probeAs(got, want *Held) string {
+	if want.Health.Probe != "" && strings.Contains(got.Health.Probe, want.Health.Probe) {
+		return want.Health.Probe
+	}
+	return got.Health.Probe
+}
+
+// taking returns a step's body, and the mark that it leaves on this backend.
+func (f *fixture) taking(step []setting) (body, func(*Held)) {
+	b := body{}
+	for _, s := range step {
+		b[s.key] = s.expression
+	}
+	return b, func(want *Held) {
+		for _, s := range step {
+			if !listed(f.traits.Lacks, s.key) && !listed(f.traits.Unstored, s.key) {
+				s.mark(want)
+			}
+		}
+	}
+}
+
 func (f *fixture) follow(tour tour) {
 	original := definition(f.deploy(tour.base))
 	for i, step := range tour.steps {
-		b, want := body{}, *original
-		for _, s := range step {
-			b[s.key] = s.expression
-			if !listed(f.traits.Lacks, s.key) && !listed(f.traits.Unstored, s.key) {
-				s.mark(&want)
-			}
-		}
+		b, mark := f.taking(step)
+		want := *original
+		mark(&want)
 		held, restarted := f.change(tour.base, b)
 		if restarted && listed(f.traits.InPlace, tour.part) {
 			f.t.Errorf("step %d restarted instances, which a change of %s need not", i+1, tour.part)
 		}
 		got := definition(held)
-		if want.Health.Probe != "" && strings.Contains(got.Health.Probe, want.Health.Probe) {
-			got.Health.Probe = want.Health.Probe
-		}
+		got.Health.Probe = probeAs(got, &want)
 		expect(f, fmt.Sprintf("%s after step %d", tour.part, i+1), tour.view(got), tour.view(&want))
 	}
 	held, _ := f.change(tour.base)

@@ -53,7 +53,9 @@ func everyReferenceImports(f *fixture) {
 	written := httpPort.with(body{"env": `{ MODE = "prod" }`, "resources.memory": `"64m"`})
 	held := f.deploy(written)
 
-	f.elsewhere().adoptBy(fmt.Sprintf("identity = { name = %q, namespace = %q }", f.id.Name, f.id.Namespace))
+	if byIdentity := f.elsewhere(); byIdentity.AtLeast(clitest.ImportByIdentity) {
+		byIdentity.adoptBy(fmt.Sprintf("identity = { name = %q, namespace = %q }", f.id.Name, f.id.Namespace))
+	}
 	if held.NativeID != "" {
 		f.elsewhere().adopt(held.NativeID)
 	}
