@@ -1,5 +1,8 @@
 version: "2"
 
+run:
+  build-tags: [record]
+
 linters:
   default: standard
   enable:

@@ -13,7 +13,7 @@ SCRIPTS  = .ci/run $(wildcard lab/*.sh scripts/*.sh)
 # The linter caches findings with their paths, so a shared cache would report those of another checkout.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 
-.PHONY: help demo test bench build install mirror lint fmt docs
+.PHONY: help demo test bench build install mirror dist fixtures lint fmt docs
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-8s %s\n", $$1, $$2 }' Makefile
@@ -37,6 +37,13 @@ install: mirror ## Put the provider where terraform init and tofu init find it, 
 
 mirror:
 	@$(BUILD) -o "$(MIRROR)/$(SOURCE)/$(VERSION)/$(PLATFORM)/$(BINARY)_v$(VERSION)" .
+
+dist: ## Build a release into dist/, for every platform or for PLATFORMS, signed if GPG_FINGERPRINT is set
+	@scripts/dist.sh "$(VERSION)" "$(PLATFORMS)"
+
+fixtures: ## Record the state files that versions after VERSION must still read
+	go mod download
+	lab/lab.sh run go test -count=1 -tags record ./internal/release -run TestRecord -release "$(VERSION)"
 
 lint: ## Run go vet, golangci-lint and, if installed, shellcheck
 	go vet ./...

@@ -12,6 +12,7 @@ if obstacle=$(lab/lab.sh check); then
   # The lab has no network, so fetch and compile out here. -export compiles the tests without linking them.
   say "Compiling"
   go mod download
+  scripts/tool.sh goreleaser >/dev/null
   go list -deps -test -export ./... >/dev/null
   exec lab/lab.sh run "${tests[@]}"
 fi

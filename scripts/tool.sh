@@ -10,9 +10,10 @@ terraform) package=terraform version=1.15.5 ;;
 tofu) package=opentofu version=1.11.5 ;;
 nomad) package=nomad version=1.11.3 ;;
 golangci-lint) package=golangci-lint version=2.12.2 ;;
+goreleaser) package=goreleaser version=2.11.2 ;;
 kreuzwerker-4) package=terraform-provider-docker version=4.2.0 ;;
 kreuzwerker-3) package=terraform-provider-docker version=3.0.2 ;;
-*) die "usage: $0 terraform|tofu|nomad|golangci-lint|kreuzwerker-4|kreuzwerker-3" ;;
+*) die "usage: $0 terraform|tofu|nomad|golangci-lint|goreleaser|kreuzwerker-4|kreuzwerker-3" ;;
 esac
 
 packaged=bin/$name
@@ -26,7 +27,7 @@ cache=${XDG_CACHE_HOME:-$HOME/.cache}/terraform-provider-workload
 cached=$cache/$package-$version/$name
 
 pinned_on_path() {
-  have "$name" && [[ $(CHECKPOINT_DISABLE=1 "$name" version 2>/dev/null) =~ [v\ ]"$version"([^0-9]|$) ]]
+  have "$name" && [[ $(CHECKPOINT_DISABLE=1 "$name" --version 2>/dev/null) =~ [v\ ]"$version"([^0-9]|$) ]]
 }
 
 install_from_conda_forge() {

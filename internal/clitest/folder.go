@@ -27,21 +27,25 @@ type Folder struct {
 // inherits only PATH, and destroys nothing when the test ends.
 func New(t testing.TB, cli CLI) *Folder {
 	t.Helper()
-	f := &Folder{t: t, program: cli.path(t), dir: t.TempDir()}
+	f := NewForUser(t, cli, t.TempDir())
 	providers, err := mirror()
 	if err != nil {
 		t.Fatal(err)
 	}
-	home := t.TempDir()
-	f.env = []string{
-		"PATH=" + os.Getenv("PATH"), "HOME=" + home, "TMPDIR=" + scratch,
-		"DOCKER_CONFIG=" + filepath.Join(home, ".docker"), "TF_CLI_CONFIG_FILE=" + f.Path("cli.tfrc"),
-		"CHECKPOINT_DISABLE=1", "TF_IN_AUTOMATION=1", "TF_INPUT=0", "TF_CLI_ARGS=-no-color",
-	}
+	f.Setenv("TF_CLI_CONFIG_FILE", f.Path("cli.tfrc"))
 	f.WriteFile("cli.tfrc", fmt.Sprintf("provider_installation {\n  filesystem_mirror {\n    path = %q\n  }\n}\n", providers))
 	f.WriteFile("versions.tf", fmt.Sprintf("terraform {\n  required_providers {\n    workload = { source = %q }\n  }\n}\n", source))
 	f.Run("init")
 	return f
+}
+
+// NewForUser returns an empty folder, in which the CLI finds only the providers that are installed in home.
+func NewForUser(t testing.TB, cli CLI, home string) *Folder {
+	t.Helper()
+	return &Folder{t: t, program: cli.path(t), dir: t.TempDir(), env: []string{
+		"PATH=" + os.Getenv("PATH"), "HOME=" + home, "TMPDIR=" + scratch, "DOCKER_CONFIG=" + filepath.Join(home, ".docker"),
+		"CHECKPOINT_DISABLE=1", "TF_IN_AUTOMATION=1", "TF_INPUT=0", "TF_CLI_ARGS=-no-color",
+	}}
 }
 
 // Setenv sets a variable for the commands that follow.

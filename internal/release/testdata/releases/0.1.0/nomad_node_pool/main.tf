@@ -1,0 +1,4 @@
+resource "workload_nomad_node_pool" "it" {
+  name        = var.name
+  description = "Nodes with a public address"
+}
