@@ -15,6 +15,11 @@ type Escape struct {
 	Literal string
 }
 
+// Refuses reports whether the backend would expand a text, and nothing can keep it from that.
+func (e Escape) Refuses(text string) bool {
+	return e.Open != "" && e.Literal == "" && strings.Contains(text, e.Open)
+}
+
 func (e Escape) apply(text string) string { return replaceIfSet(text, e.Open, e.Literal) }
 func (e Escape) undo(text string) string  { return replaceIfSet(text, e.Literal, e.Open) }
 
@@ -36,7 +41,7 @@ func (a *Abilities) validateSecrets(w Workload, unknown Unknowns, problems *Prob
 			if _, secret := w.SecretEnv[name]; plain || secret && field == FieldSecretEnvWO {
 				problems.Add(field, "%s is set twice among env, secret_env and secret_env_wo. Keep it in one of them.", name)
 			}
-			if escape := a.EnvEscape; escape.Open != "" && escape.Literal == "" && strings.Contains(value, escape.Open) {
+			if escape := a.EnvEscape; escape.Refuses(value) {
 				problems.Add(field, "The value of %s holds %q, which a %s would expand. Use another value, or put it in a file block.", name, escape.Open, a.Noun)
 			}
 		}

@@ -47,6 +47,13 @@ func (e *Engine) createSealed(ctx context.Context, store sealedStore, spec swarm
 	return id, err
 }
 
+func (e *Engine) storeOf(object mountedObject) sealedStore {
+	if object.secret {
+		return secretStore(e)
+	}
+	return configStore(e)
+}
+
 func secretStore(e *Engine) sealedStore {
 	return sealedStore{
 		noun: "secret",

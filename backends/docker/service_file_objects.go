@@ -47,12 +47,8 @@ func (s Services) createFileObject(ctx context.Context, service string, file cor
 	if len(file.Data) == 0 {
 		spec.Data, spec.Templating = []byte(emptyTemplate), &swarm.Driver{Name: "golang"}
 	}
-	store := configStore(s.Engine)
-	if file.Secret {
-		store = secretStore(s.Engine)
-	}
 	var err error
-	object.id, err = s.createSealed(ctx, store, spec)
+	object.id, err = s.createSealed(ctx, s.storeOf(object), spec)
 	return object, err
 }
 
@@ -86,11 +82,7 @@ func (s Services) removeObjects(ctx context.Context, objects []mountedObject) (f
 	ctx, cancel := core.Uninterrupted(ctx)
 	defer cancel()
 	for _, object := range objects {
-		remove := s.API.ConfigRemove
-		if object.secret {
-			remove = s.API.SecretRemove
-		}
-		if err := remove(ctx, object.id); unlessGone(s.classifyObject(err)) != nil && !strings.Contains(err.Error(), "is in use by") {
+		if err := s.storeOf(object).remove(ctx, object.id); unlessGone(s.classifyObject(err)) != nil && !strings.Contains(err.Error(), "is in use by") {
 			failed = errors.Join(failed, fmt.Errorf("cannot remove %s, which held a file: %w", object.name, s.Classify(err)))
 		}
 	}
@@ -103,41 +95,6 @@ func unmounted(objects []mountedObject, spec swarm.ServiceSpec) []mountedObject 
 	return slices.DeleteFunc(slices.Clone(objects), func(object mountedObject) bool {
 		return slices.ContainsFunc(mounted, func(m mountedObject) bool { return m.id == object.id })
 	})
-}
-
-// HasDebris implements core.Sweeper.
-func (s Services) HasDebris(ctx context.Context, w core.Workload) (bool, error) {
-	if len(w.Files) == 0 {
-		return false, nil
-	}
-	held, err := s.find(ctx, w.ID())
-	// A paused update waits for someone, who may yet roll it back.
-	if err != nil || core.ValueOf(held.UpdateStatus).State == swarm.UpdateStatePaused {
-		return false, err
-	}
-	objects, err := s.fileObjects(ctx, held.Spec.Name)
-	return len(unmounted(objects, held.Spec)) > 0, err
-}
-
-// Sweep implements core.Sweeper. It sees the killed apply's rollout to its end first, as Swarm may need the old files until then.
-func (s Services) Sweep(ctx context.Context, id core.ID) error {
-	held, err := s.find(ctx, id)
-	if err != nil {
-		return err
-	}
-	tasks, err := s.tasks(ctx, held.ID)
-	if err != nil {
-		return err
-	}
-	rollout := s.follow(held, tasks)
-	rollout.unknownEnv = true
-	rollout.exchanges = !modeOf(held.Spec.Mode).IsJob() && isRollingOut(held, tasks)
-	if rollout.exchanges {
-		if err := core.Await(ctx, rollout); err != nil {
-			return err
-		}
-	}
-	return rollout.Keep(ctx)
 }
 
 // pruneFiles removes the objects of a service's earlier versions.

@@ -164,11 +164,8 @@ func keptObject(held []mountedObject, service string, file core.File) (mountedOb
 
 // resolveObject finds the current version of a secret or config.
 func (s Services) resolveObject(ctx context.Context, object mountedObject) (_ mountedObject, err error) {
-	store, written := configStore(s.Engine), object.name
-	if object.secret {
-		store = secretStore(s.Engine)
-	}
-	if object.id, object.name, err = s.currentVersion(ctx, store, written); err == nil && logicalName(object.name) != written {
+	written := object.name
+	if object.id, object.name, err = s.currentVersion(ctx, s.storeOf(object), written); err == nil && logicalName(object.name) != written {
 		err = fmt.Errorf("%q is the ID of a secret or config, which changes with its data\n\nWrite its name, %q", written, logicalName(object.name))
 	}
 	return object, err

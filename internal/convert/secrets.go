@@ -49,8 +49,7 @@ func (c *conversion) declare(identity, name, description, value string) hclgen.E
 // moveSecretEnv puts the variables that hold credentials into secret_env, unless they have to be expanded.
 func (c *conversion) moveSecretEnv(p *core.Portable, from *core.Dialect) {
 	for name, value := range p.Env {
-		escape := c.dialect.EnvEscape
-		refused := escape.Open != "" && escape.Literal == "" && strings.Contains(value, escape.Open)
+		refused := c.dialect.EnvEscape.Refuses(value)
 		expanded := from.Placeholder != nil && from.Placeholder.MatchString(value)
 		if !refused && !expanded && (hasMark(value) || len(credential.In(name, value)) > 0) {
 			p.SecretEnv = core.Merged(p.SecretEnv, map[string]string{name: value})
