@@ -50,7 +50,7 @@ func (t PatientTransport) RoundTrip(request *http.Request) (reply *http.Response
 			_ = reply.Body.Close()
 		}
 		// The backend may only be slow, so each repeat gets twice as long, until the context ends.
-		for reply, err = t.sendCopy(request, silence); errors.Is(err, errSilent); reply, err = t.sendCopy(request, silence) {
+		for reply, err = t.sendCopy(request, silence); errors.Is(err, errSilent); reply, err = t.sendCopy(request, silence) { //nolint:bodyclose // The next attempt closes it, or the caller.
 			silence *= 2
 		}
 		if t.isPassing(reply, err) {
