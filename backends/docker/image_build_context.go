@@ -90,7 +90,8 @@ func openBuildContext(b ImageBuild) (*buildContext, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("the build cannot read its %s: %w", dockerignore, err)
 	}
-	c.ignoreList = core.WithoutBOM(c.ignoreList)
+	// Docker would take lines that end in a lone CR for one pattern, and so ignore nothing.
+	c.ignoreList = bytes.ReplaceAll(core.WithoutBOM(c.ignoreList), []byte("\r"), []byte("\n"))
 	patterns, err := ignorefile.ReadAll(bytes.NewReader(c.ignoreList))
 	if err == nil {
 		c.ignored, err = patternmatcher.New(slices.Concat(terraformFiles, patterns))

@@ -71,7 +71,7 @@ func TestAnImageIsRebuiltWhenWhatItIsBuiltFromChanges(t *testing.T) {
 	f.connect(subBlock("registry", assign("address", registry), assign("username", username), assign("password", password)))
 	dockerfile := "FROM " + registry + "/lab/web:1 AS app\nARG WORD=none\nENV WORD=$WORD\nCOPY . /app\nFROM app\nENV WORD=last\n"
 	for file, content := range map[string]string{
-		"app/Dockerfile": dockerfile, "app/.dockerignore": "\ufeff# notes\r\nlogs\r\n!logs/keep\r\n**/*.tmp\r\nDockerfile\r\n.dockerignore\r\n",
+		"app/Dockerfile": dockerfile, "app/.dockerignore": "\ufeff# notes\r\nlogs\r\n!logs/keep\r**/*.tmp\r\nDockerfile\r\n.dockerignore\r\n",
 		"app/a": "1", "app/logs/x": "", "app/logs/keep": "", "app/sub/b.tmp": "", "app/terraform.tfstate": "", "outside.Dockerfile": dockerfile,
 	} {
 		f.WriteFile(file, content)
