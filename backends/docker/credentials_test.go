@@ -1,11 +1,9 @@
 package docker_test
 
 import (
-	"crypto/rand"
 	"encoding/base64"
 	"fmt"
 	"os"
-	"strings"
 	"testing"
 
 	"terraform-provider-workload/backends/docker/engine"
@@ -15,7 +13,7 @@ import (
 // privateImage returns a new reference, which the engine does not have and can pull only with the login.
 func (f *fixture) privateImage() string {
 	registry, _, _ := clitest.PrivateRegistry(f.t)
-	repository := "/private/" + strings.ToLower(rand.Text()[:10])
+	repository := clitest.UniqueName("/private/")
 	// A digest of its own keeps Swarm from finding the image under another name.
 	source := f.docker("create", f.image("web:1"))
 	id := f.docker("commit", "--message", repository, source, f.engine.registry+repository)
@@ -58,7 +56,7 @@ func TestPrivateImagesArePulledWithEachKindOfLogin(t *testing.T) {
 			f.connect(subBlock("registry", assign("address", "https://"+registry+"/v2/"), assign("username", username), "password = "+f.secretVariable("password", password)))
 		},
 		"auths": func(f *fixture) {
-			f.WriteFile("other.json", fromWindows(authsConfig("http://"+registry, username, password)))
+			f.WriteFile("other.json", clitest.FromWindows(authsConfig("http://"+registry, username, password)))
 			f.connect(`config_file = "other.json"`)
 		},
 		"helper": func(f *fixture) {

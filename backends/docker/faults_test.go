@@ -8,6 +8,7 @@ import (
 	"github.com/docker/docker/api/types/filters"
 	"github.com/docker/docker/api/types/swarm"
 
+	"terraform-provider-workload/core"
 	"terraform-provider-workload/core/conformance"
 	"terraform-provider-workload/internal/faults"
 )
@@ -57,7 +58,7 @@ func (h serviceHarness) belongings(ctx context.Context, id conformance.ID) (foun
 		return found, err
 	}
 	service, _, err := h.client.ServiceInspectWithRaw(ctx, engineName(id), swarm.ServiceInspectOptions{})
-	process := orZero(service.Spec.TaskTemplate.ContainerSpec)
+	process := core.ValueOf(service.Spec.TaskTemplate.ContainerSpec)
 	found.Unused = slices.DeleteFunc(made, func(name string) bool {
 		return slices.ContainsFunc(process.Secrets, func(r *swarm.SecretReference) bool { return r.SecretName == name }) ||
 			slices.ContainsFunc(process.Configs, func(r *swarm.ConfigReference) bool { return r.ConfigName == name })

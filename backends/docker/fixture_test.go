@@ -2,7 +2,6 @@ package docker_test
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
 	"os"
 	"os/exec"
@@ -26,7 +25,7 @@ type fixture struct {
 func newFixture(t *testing.T, harness func(engineHarness) conformance.Harness) *fixture {
 	t.Helper()
 	t.Parallel()
-	f := &fixture{t: t, engine: newEngineHarness(t), name: "t" + strings.ToLower(rand.Text()[:10])}
+	f := &fixture{t: t, engine: newEngineHarness(t), name: clitest.UniqueName("t")}
 	f.Folder, f.resourceType = clitest.New(t, clitest.Terraform), harness(f.engine).Traits().ResourceType
 	f.Setenv("DOCKER_HOST", f.engine.host)
 	t.Cleanup(func() {
@@ -85,7 +84,5 @@ func (f *fixture) expect(what, got, want string) {
 
 func (f *fixture) expectMentions(output, want string) {
 	f.t.Helper()
-	if !strings.Contains(output, want) {
-		f.t.Errorf("%q is missing from:\n%s", want, output)
-	}
+	clitest.ExpectContains(f.t, output, want)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/docker/docker/api/types/filters"
 	"github.com/docker/docker/api/types/swarm"
 
+	"terraform-provider-workload/core"
 	"terraform-provider-workload/core/conformance"
 )
 
@@ -53,11 +54,11 @@ var restartConditions = map[swarm.RestartPolicyCondition]string{
 
 func heldService(service swarm.Service) *conformance.Held {
 	spec := service.Spec
-	process, resources := spec.TaskTemplate.ContainerSpec, orZero(spec.TaskTemplate.Resources)
-	limits, reserved := orZero(resources.Limits), orZero(resources.Reservations)
-	restart, update := orZero(spec.TaskTemplate.RestartPolicy), orZero(spec.UpdateConfig)
+	process, resources := spec.TaskTemplate.ContainerSpec, core.ValueOf(spec.TaskTemplate.Resources)
+	limits, reserved := core.ValueOf(resources.Limits), core.ValueOf(resources.Reservations)
+	restart, update := core.ValueOf(spec.TaskTemplate.RestartPolicy), core.ValueOf(spec.UpdateConfig)
 	held := &conformance.Held{
-		NativeID: service.ID, Version: fmt.Sprint(service.Version.Index), Replicas: int(orZero(orZero(spec.Mode.Replicated).Replicas)),
+		NativeID: service.ID, Version: fmt.Sprint(service.Version.Index), Replicas: int(core.ValueOf(core.ValueOf(spec.Mode.Replicated).Replicas)),
 		Image: process.Image, Process: slices.Concat(process.Command, process.Args),
 		Env: envMap(process.Env), Labels: spec.Labels, Health: heldHealth(process.Healthcheck),
 		Resources: conformance.Resources{
@@ -65,15 +66,15 @@ func heldService(service swarm.Service) *conformance.Held {
 			Memory: limits.MemoryBytes, MemoryReserved: reserved.MemoryBytes,
 		},
 		Restart: conformance.Restart{
-			Condition: restartConditions[restart.Condition], Attempts: int(orZero(restart.MaxAttempts)),
-			Delay: orZero(restart.Delay), Window: orZero(restart.Window),
+			Condition: restartConditions[restart.Condition], Attempts: int(core.ValueOf(restart.MaxAttempts)),
+			Delay: core.ValueOf(restart.Delay), Window: core.ValueOf(restart.Window),
 		},
 		Rollout: conformance.Rollout{
 			Parallelism: int(update.Parallelism), Order: update.Order, MinHealthyTime: update.Monitor,
 			Rollback: update.FailureAction == swarm.UpdateFailureActionRollback,
 		},
 	}
-	for _, port := range orZero(spec.EndpointSpec).Ports {
+	for _, port := range core.ValueOf(spec.EndpointSpec).Ports {
 		held.Unmodelled += port.Name
 		held.Ports = append(held.Ports, conformance.Port{
 			Container: int(port.TargetPort), Host: int(port.PublishedPort), Protocol: string(port.Protocol), Mode: string(port.PublishMode),
@@ -108,7 +109,7 @@ func (h serviceHarness) Edit(ctx context.Context, id conformance.ID, edit confor
 		task := &spec.TaskTemplate
 		task.ContainerSpec.Env = envWith(task.ContainerSpec.Env, edit.Env)
 		task.Resources = cmp.Or(task.Resources, &swarm.ResourceRequirements{})
-		task.Resources.Limits = &swarm.Limit{NanoCPUs: orZero(task.Resources.Limits).NanoCPUs, MemoryBytes: edit.Memory}
+		task.Resources.Limits = &swarm.Limit{NanoCPUs: core.ValueOf(task.Resources.Limits).NanoCPUs, MemoryBytes: edit.Memory}
 		spec.Labels = conformance.Merged(spec.Labels, edit.Labels)
 	})
 }

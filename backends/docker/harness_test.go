@@ -83,11 +83,3 @@ func heldHealth(config *container.HealthConfig) conformance.Health {
 		Interval: config.Interval, Timeout: config.Timeout, StartPeriod: config.StartPeriod, Retries: config.Retries,
 	}
 }
-
-// orZero reads a field that the engine may leave out.
-func orZero[T any](pointer *T) (value T) {
-	if pointer != nil {
-		return *pointer
-	}
-	return value
-}

@@ -75,7 +75,7 @@ func TestSSHWithInlineKeysRetriesAndLeavesNothing(t *testing.T) {
 	// The login is on the client's side only.
 	f.useCLIConfig(authsConfig(registry, username, password))
 	f.configure(f.privateImage())
-	f.connect(subBlock("ssh", ownSSHConfig, "private_key = "+f.secretVariable("key", fromWindows(key)),
+	f.connect(subBlock("ssh", ownSSHConfig, "private_key = "+f.secretVariable("key", clitest.FromWindows(key)),
 		assign("host_key", "# as from ssh-keyscan\n[example]:22 "+clitest.AccessFile(t, "ssh_host.pub"))))
 	f.traceLogs()
 

@@ -2,14 +2,10 @@ package docker_test
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 
 	"terraform-provider-workload/internal/clitest"
 )
-
-// fromWindows returns text as Notepad may save it.
-func fromWindows(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") }
 
 func TestTLSWorksFromEverySource(t *testing.T) {
 	f := newContainer(t)
@@ -17,8 +13,8 @@ func TestTLSWorksFromEverySource(t *testing.T) {
 	f.Setenv("DOCKER_HOST", host)
 	f.configure(f.image("web:1"))
 	f.traceLogs()
-	f.connect(subBlock("tls", "key = "+f.secretVariable("key", fromWindows(key)),
-		assign("ca", fromWindows(clitest.AccessFile(t, "ca.pem"))), assign("cert", fromWindows(clitest.AccessFile(t, "cert.pem")))))
+	f.connect(subBlock("tls", "key = "+f.secretVariable("key", clitest.FromWindows(key)),
+		assign("ca", clitest.FromWindows(clitest.AccessFile(t, "ca.pem"))), assign("cert", clitest.FromWindows(clitest.AccessFile(t, "cert.pem")))))
 	f.Apply()
 	f.expect("running", f.inspect("{{.State.Running}}"), "true")
 	f.expectKeptSecret(keyLine(key))

@@ -35,12 +35,7 @@ func newFixture(t *testing.T, nameFormat string) *fixture {
 	return f
 }
 
-func (f *fixture) must(err error) {
-	f.t.Helper()
-	if err != nil {
-		f.t.Fatal(err)
-	}
-}
+func (f *fixture) must(err error) { f.t.Helper(); clitest.Must(f.t, err) }
 
 func (f *fixture) image(tag string) string { return clitest.Registry(f.t) + "/lab/web:" + tag }
 

@@ -100,15 +100,6 @@ func wantSame[T any](t *testing.T, what string, got, want T) {
 	}
 }
 
-func wantMentions(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(strings.Join(strings.Fields(text), " "), part) {
-			t.Fatalf("%q is missing from:\n%s", part, text)
-		}
-	}
-}
-
 func wantNoMention(t *testing.T, where, text string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {

@@ -14,7 +14,7 @@ func TestJobspecRefusesAWriteOnlyValueAmongTags(t *testing.T) {
 	f := newJobspecFixture(t, "tags-%s")
 	f.jobspec("variable \"pw\" {}\n" + idle("", "service {\nname = \"s\"\nprovider = \"nomad\"\ntags = [\"a\", base64encode(var.pw)]\n}"))
 	f.Write(f.resource(`secret_variables_wo = { pw = "s3cret" }`, "secret_variables_wo_version = 1"))
-	wantMentions(t, f.RunFails("plan"), "whose order does not count", "Services[s].Tags", "to secret_variables")
+	clitest.ExpectMentions(t, f.RunFails("plan"), "whose order does not count", "Services[s].Tags", "to secret_variables")
 }
 
 func TestJobspecKeepsTheOrderOfEnvTemplates(t *testing.T) {
@@ -26,7 +26,7 @@ func TestJobspecKeepsTheOrderOfEnvTemplates(t *testing.T) {
 	f.jobspec(idle("", template("a")+template("b")))
 	f.Apply()
 	f.jobspec(idle("", template("b")+template("a")))
-	wantMentions(t, f.Apply(), "will get new allocations", "Templates[a].order")
+	clitest.ExpectMentions(t, f.Apply(), "will get new allocations", "Templates[a].order")
 	wantSame(t, "the last template", *f.task().Templates[1].DestPath, "a")
 }
 
@@ -40,18 +40,18 @@ func TestJobspecIsNotDestroyedForACreateThatMustFail(t *testing.T) {
 		return strings.Replace(idle("type = \"system\"\n"+jobLines, ""), "count = 0", "count = 2", 1)
 	}
 	f.jobspec(invalid(""))
-	wantMentions(t, f.ApplyFails(), "could not be created", "Count cannot exceed 1")
+	clitest.ExpectMentions(t, f.ApplyFails(), "could not be created", "Count cannot exceed 1")
 
 	other := jobspecFixture{new(*f.fixture)}
 	other.id.Name += "-other"
 	other.run(api.JobSubmission{Source: other.spell(idle("", ""))})
 	defer func() { f.must(f.Delete(t.Context(), other.id)) }()
 	other.jobspec(idle("", ""))
-	wantMentions(t, f.ApplyFails(), "its new name belongs to another")
+	clitest.ExpectMentions(t, f.ApplyFails(), "its new name belongs to another")
 	wantSame(t, "stopped", *f.job().Stop, false)
 
 	f.jobspec(idle("namespace = \"not-yet\"\nnode_pool = \"not-yet\"", ""))
-	wantMentions(t, f.Run("plan"), "must be replaced")
+	clitest.ExpectMentions(t, f.Run("plan"), "must be replaced")
 }
 
 func TestJobspecThatDecodesASecretIsImported(t *testing.T) {
@@ -75,6 +75,6 @@ func TestJobspecCreateStopsOverAFileEditedSinceThePlan(t *testing.T) {
 	f.WriteFile("c.txt", "planned")
 	f.Run("plan", "-out=saved.tfplan")
 	f.WriteFile("c.txt", "edited")
-	wantMentions(t, f.ApplyFails("saved.tfplan"), "inconsistent final plan", "files_digest")
+	clitest.ExpectMentions(t, f.ApplyFails("saved.tfplan"), "inconsistent final plan", "files_digest")
 	wantSame(t, "the job exists", f.exists(), false)
 }

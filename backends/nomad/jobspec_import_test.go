@@ -25,7 +25,7 @@ func TestImportFromANamespace(t *testing.T) {
 	f.run(api.JobSubmission{Source: "# As it was submitted.\n" + f.ReadFile("job.nomad")})
 
 	f.Write(f.importBlock(f.id.Name+"@default") + f.resource())
-	wantMentions(t, f.RunFails("plan"), "exists in other namespaces", f.id.Name+"@"+f.id.Namespace)
+	clitest.ExpectMentions(t, f.RunFails("plan"), "exists in other namespaces", f.id.Name+"@"+f.id.Namespace)
 
 	f.Write(f.importBlock(f.id.Name+"@"+f.id.Namespace) + f.resource("wait = true", "keep_on_destroy = true"))
 	plan := f.Plan()
@@ -157,13 +157,13 @@ func TestJobspecImportTrustsOnlyASourceThatMatches(t *testing.T) {
 		t.Fatalf("the stored source was not taken:\n%s", plan.Text)
 	}
 
-	wantMentions(t, plan.Text, "TaskGroups[native].Tasks[api].Config.image")
+	clitest.ExpectMentions(t, plan.Text, "TaskGroups[native].Tasks[api].Config.image")
 
 	// Nomad goes on reporting the source of the first version.
 	f.edit(func(job *api.Job) { job.Priority = new(77) })
 	f.Write("import {\nto = " + jobspecAddress + "\nidentity = { name = \"" + f.id.Name + "\" }\n}\n")
 	f.PlanImport().Apply()
-	wantMentions(t, f.ReadFile(clitest.GeneratedFile), "Priority = 77")
+	clitest.ExpectMentions(t, f.ReadFile(clitest.GeneratedFile), "Priority = 77")
 	f.ExpectEmptyPlan()
 
 	f.Run("state", "rm", jobspecAddress)

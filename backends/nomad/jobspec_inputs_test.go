@@ -37,7 +37,7 @@ func TestJobspecVariablesAndFilesArriveExactly(t *testing.T) {
 		}`))
 	f.Write(f.resource(`base_dir = "files"`,
 		fmt.Sprintf(`variables = { text = %s, zones = ["a", "b"], limits = { memory = 64, on = true }, conf = null, typo = 1 }`, clitest.Quote(awkwardText))))
-	wantMentions(t, f.Apply(), `declares no variable "typo"`)
+	clitest.ExpectMentions(t, f.Apply(), `declares no variable "typo"`)
 	wantSame(t, "env", f.task().Env, map[string]string{"TEXT": awkwardText, "ON": "true", "EXTRA": "none"})
 	wantSame(t, "the rest", []any{f.job().Datacenters, *f.task().Resources.MemoryMB, *f.task().Templates[0].EmbeddedTmpl}, []any{[]string{"a", "b"}, 64, awkwardText})
 	f.ExpectEmptyPlan()
@@ -51,7 +51,7 @@ func TestJobspecVariablesAndFilesArriveExactly(t *testing.T) {
 	f.Run("state", "rm", jobspecAddress)
 	f.Write(f.importBlock(f.id.Name))
 	f.PlanImport().Apply()
-	wantMentions(t, f.ReadFile(clitest.GeneratedFile), `zones = ["a", "b"]`, "var.limits.memory")
+	clitest.ExpectMentions(t, f.ReadFile(clitest.GeneratedFile), `zones = ["a", "b"]`, "var.limits.memory")
 	f.ExpectEmptyPlan()
 }
 
@@ -108,7 +108,7 @@ func TestJobspecSecretsStaySecret(t *testing.T) {
 	f.must(os.Remove(f.Path(clitest.GeneratedFile)))
 	f.Run("plan", "-generate-config-out="+clitest.GeneratedFile)
 	f.Run("import", jobspecAddress, f.id.Name)
-	wantMentions(t, f.ReadFile(clitest.GeneratedFile), "no longer has this job's source")
+	clitest.ExpectMentions(t, f.ReadFile(clitest.GeneratedFile), "no longer has this job's source")
 	wantNoMention(t, "a late import", f.Transcript()+f.ReadFile(clitest.StateFile)+f.ReadFile(clitest.GeneratedFile), sensitive, second, encoded(second))
 
 	f.Run("state", "rm", jobspecAddress)
@@ -116,7 +116,7 @@ func TestJobspecSecretsStaySecret(t *testing.T) {
 	for _, typed := range []string{strings.Replace(f.importBlock(f.id.Name), jobspecAddress, address, 1), fmt.Sprintf(`data "workload_nomad_job" "it" { name = %q }`, f.id.Name)} {
 		f.Write(typed)
 		output := f.RunFails("plan", "-generate-config-out=refused.tf")
-		wantMentions(t, output, "secret variables (s, wo)", "Use workload_nomad_jobspec")
+		clitest.ExpectMentions(t, output, "secret variables (s, wo)", "Use workload_nomad_jobspec")
 		wantNoMention(t, "the refusal", output, "s3cret")
 	}
 }
@@ -128,7 +128,7 @@ func TestJobspecInJSON(t *testing.T) {
 	const job = `{"ID": JOB_ID, "TaskGroups": [{"Name": "g", "Count": 0, "NewerThanAnyServer": 1, "Tasks": [{"Name": "t", "Driver": "docker", "Config": {"image": "IMAGE"}}]}]}`
 	f.jobspec(`{"Job": ` + job + `}`)
 	f.Write(f.resource())
-	wantMentions(t, f.Apply(), "does not know either: NewerThanAnyServer.")
+	clitest.ExpectMentions(t, f.Apply(), "does not know either: NewerThanAnyServer.")
 	wantSame(t, "image", f.task().Config["image"], any(f.image("1")))
 	f.ExpectEmptyPlan()
 	for _, respelt := range []string{"\uFEFF" + strings.Replace(job, "TaskGroups", "taskgroups", 1) + "\r\n", job} {
@@ -138,5 +138,5 @@ func TestJobspecInJSON(t *testing.T) {
 	wantSame(t, "version", *f.job().Version, 0)
 
 	f.Run("state", "rm", jobspecAddress)
-	wantMentions(t, f.ApplyFails(), "already exists", "to = workload_nomad_jobspec.")
+	clitest.ExpectMentions(t, f.ApplyFails(), "already exists", "to = workload_nomad_jobspec.")
 }

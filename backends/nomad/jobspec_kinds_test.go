@@ -83,7 +83,7 @@ func TestJobspecWaitEndsOnTimeoutOrInterrupt(t *testing.T) {
 	f.jobspec(unplaceable)
 	f.Write(f.resource(`timeouts { create = "1s" }`))
 	output := f.ApplyFails()
-	wantMentions(t, output, "timeouts.create")
+	clitest.ExpectMentions(t, output, "timeouts.create")
 	wantNoMention(t, "a timeout", output, "cannot reach")
 	wantSame(t, "tainted", f.State(jobspecAddress).Tainted, true)
 
@@ -91,12 +91,12 @@ func TestJobspecWaitEndsOnTimeoutOrInterrupt(t *testing.T) {
 	f.Write(f.resource())
 	f.Apply()
 	f.jobspec(unplaceable)
-	wantMentions(t, f.InterruptApply(func() error {
+	clitest.ExpectMentions(t, f.InterruptApply(func() error {
 		if *f.group().Count == 0 {
 			return errors.New("the update has not been written")
 		}
 		return nil
 	}), "previous version is being restored")
 	wantSame(t, "count", *f.group().Count, 0)
-	wantMentions(t, f.Run("plan"), "1 to change")
+	clitest.ExpectMentions(t, f.Run("plan"), "1 to change")
 }

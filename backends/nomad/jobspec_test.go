@@ -38,14 +38,14 @@ func TestJobspecRestartsOnlyWhenThePlanSaysSo(t *testing.T) {
 	wantSame(t, "version after a respelling", *f.job().Version, 0)
 
 	f.jobspec(service("priority = 60", templateB+templateA))
-	wantMentions(t, f.Apply(), `"Priority" = "50" -> "60"`)
+	clitest.ExpectMentions(t, f.Apply(), `"Priority" = "50" -> "60"`)
 	wantSame(t, "priority", *f.job().Priority, 60)
 	wantSame(t, "allocations after a live change", f.running(), first)
 	f.ExpectEmptyPlan()
 	wantSame(t, "revision after a live change", f.State(jobspecAddress).Revision, revision)
 
 	f.jobspec(service("", strings.Replace(templateA, `"a"`, `"edited"`, 1)))
-	wantMentions(t, f.Apply(), "will get new allocations", "TaskGroups[g].Tasks[t].Templates[local/a].EmbeddedTmpl")
+	clitest.ExpectMentions(t, f.Apply(), "will get new allocations", "TaskGroups[g].Tasks[t].Templates[local/a].EmbeddedTmpl")
 	second := f.running()
 	wantSame(t, "templates and priority", []int{len(f.task().Templates), *f.job().Priority}, []int{1, 50})
 	wantSame(t, "the allocation was kept", slices.Equal(first, second), false)
@@ -72,14 +72,14 @@ func TestJobspecDriftIsRepaired(t *testing.T) {
 		job.Stop = new(true)
 	})
 	output := f.Apply()
-	wantMentions(t, output, `"Spreads[0].Weight" = "20" -> "10"`, `"TaskGroups[g].Count" = "1" -> "0"`, `"Stop" = "true" -> null`, "Env.MODE", "Env.EMPTY")
+	clitest.ExpectMentions(t, output, `"Spreads[0].Weight" = "20" -> "10"`, `"TaskGroups[g].Count" = "1" -> "0"`, `"Stop" = "true" -> null`, "Env.MODE", "Env.EMPTY")
 	wantNoMention(t, "the plan", output, "edited-value")
 	job := f.job()
 	wantSame(t, "repaired", []any{*job.Stop, *job.Spreads[0].Weight, *job.TaskGroups[0].Count, f.task().Env}, []any{false, int8(10), 0, map[string]string{"MODE": "prod"}})
 	f.ExpectEmptyPlan()
 
 	f.must(f.Delete(t.Context(), f.id))
-	wantMentions(t, f.Apply(), "1 added")
+	clitest.ExpectMentions(t, f.Apply(), "1 added")
 	wantSame(t, "the job exists", f.exists(), true)
 }
 
@@ -94,7 +94,7 @@ func TestJobspecLeavesCountsToTheAutoscaler(t *testing.T) {
 	}
 	f.jobspec(scaled("one", 1))
 	f.Write(f.resource("wait = false"))
-	wantMentions(t, f.Apply(), `the group "fixed" cannot be placed`)
+	clitest.ExpectMentions(t, f.Apply(), `the group "fixed" cannot be placed`)
 	f.must(f.Scale(t.Context(), f.id, 3))
 	f.ExpectEmptyPlan()
 
@@ -107,7 +107,7 @@ func TestJobspecLeavesCountsToTheAutoscaler(t *testing.T) {
 	f.jobspec(scaled("three", 2))
 	f.Run("plan", "-out=stale.tfplan")
 	f.edit(func(job *api.Job) { job.Priority = new(70) })
-	wantMentions(t, f.ApplyFails("stale.tfplan"), "changed these fields since the plan", "- Priority")
+	clitest.ExpectMentions(t, f.ApplyFails("stale.tfplan"), "changed these fields since the plan", "- Priority")
 	wantSame(t, "mode", f.task().Env["MODE"], "two")
 }
 
@@ -118,13 +118,13 @@ func TestJobspecFailedUpdateIsUndoneOrRetried(t *testing.T) {
 	f.Apply()
 
 	f.jobspec(strings.Replace(service("", "restart {\nattempts = 0\n}"), "config {", "config {\nno_such_key = true", 1))
-	wantMentions(t, f.ApplyFails(), "no_such_key", "The previous version was restored")
+	clitest.ExpectMentions(t, f.ApplyFails(), "no_such_key", "The previous version was restored")
 	wantSame(t, "the restored job", []any{f.task().Config["no_such_key"], len(f.running())}, []any{nil, 1})
 
 	f.Write(f.resource("rollout {\nrollback = false\n}"))
-	wantMentions(t, f.ApplyFails(), "left in place")
+	clitest.ExpectMentions(t, f.ApplyFails(), "left in place")
 	failed := *f.job().Version
-	wantMentions(t, f.ApplyFails(), "no_such_key")
+	clitest.ExpectMentions(t, f.ApplyFails(), "no_such_key")
 	wantSame(t, "version after another try", *f.job().Version, failed+1)
 }
 
@@ -136,9 +136,9 @@ func TestJobspecThatNomadRevertsFailsAndIsPlannedAgain(t *testing.T) {
 	f.Write(f.resource("rollout {\nrollback = false\n}"))
 	f.Apply()
 	f.jobspec(strings.Replace(spec, "config {", "config {\ncommand = \"false\"", 1))
-	wantMentions(t, f.ApplyFails(), "rolling back to job version 0")
+	clitest.ExpectMentions(t, f.ApplyFails(), "rolling back to job version 0")
 	wantSame(t, "version and command", []any{*f.job().Version, f.task().Config["command"]}, []any{uint64(2), nil})
-	wantMentions(t, f.Run("plan"), "1 to change", "Config.command")
+	clitest.ExpectMentions(t, f.Run("plan"), "1 to change", "Config.command")
 }
 
 func TestJobspecBatchJobStaysDone(t *testing.T) {
@@ -161,7 +161,7 @@ func TestJobspecBatchJobStaysDone(t *testing.T) {
 	wantSame(t, "completed allocations after a trigger", len(f.allocationsThatAre("complete")), 1)
 
 	f.jobspec(batch("echo broken $((1+1)); " + clitest.AwaitNomadLogs + "; exit 3"))
-	wantMentions(t, f.ApplyFails(), "exited with code 3", "broken 2", "never rolled back")
+	clitest.ExpectMentions(t, f.ApplyFails(), "exited with code 3", "broken 2", "never rolled back")
 }
 
 func TestJobspecThatNeedsAPurgeIsReplaced(t *testing.T) {
@@ -170,17 +170,17 @@ func TestJobspecThatNeedsAPurgeIsReplaced(t *testing.T) {
 	f.Write(f.resource("keep_on_destroy = true"))
 	f.Apply()
 	f.jobspec(idle("type = \"batch\"\nparameterized {}", ""))
-	wantMentions(t, f.RunFails("plan"), "has to be purged", "ParameterizedJob", "keep_on_destroy")
+	clitest.ExpectMentions(t, f.RunFails("plan"), "has to be purged", "ParameterizedJob", "keep_on_destroy")
 
 	f.jobspec(idle("", ""))
 	f.Write(f.resource())
 	f.Apply()
 	f.jobspec(idle("type = \"batch\"\nparameterized {}", ""))
-	wantMentions(t, f.Apply(), "must be replaced", "will be purged and created again")
+	clitest.ExpectMentions(t, f.Apply(), "must be replaced", "will be purged and created again")
 	wantSame(t, "parameterized", f.job().IsParameterized(), true)
 
 	f.jobspec(idle("type = \"batch\"\nperiodic {\ncrons = [\"0 0 1 1 *\"]\n}", ""))
-	wantMentions(t, f.Apply(), "must be replaced")
+	clitest.ExpectMentions(t, f.Apply(), "must be replaced")
 	wantSame(t, "periodic", f.job().IsPeriodic(), true)
 	f.ExpectEmptyPlan()
 	f.Destroy()
@@ -206,7 +206,7 @@ func TestJobspecPlansWithUnknownValues(t *testing.T) {
 	f.Setenv("NOMAD_ADDR", nobody)
 	f.jobspec(idle("", ""))
 	f.Write(f.resource())
-	wantMentions(t, f.Run("plan"), "1 to add", "not checked until apply")
+	clitest.ExpectMentions(t, f.Run("plan"), "1 to add", "not checked until apply")
 
 	old := jobspecFixture{new(*f.fixture)}
 	old.id.Name += "-old"
@@ -246,10 +246,10 @@ func TestJobspecBadInputFailsThePlan(t *testing.T) {
 	f.Write(config.String())
 	output := f.RunFails("plan")
 	for _, bad := range cases {
-		wantMentions(t, output, bad.want)
+		clitest.ExpectMentions(t, output, bad.want)
 	}
 
 	f.WriteFile("job.nomad", " \n")
 	f.Write(f.resource(`namespace = "a b"`, `variables = ["a"]`, `secret_variables = { a = "1" }`, `secret_variables_wo = { a = "2" }`))
-	wantMentions(t, f.RunFails("plan"), "It is empty", "not a valid namespace", "must be an object", "a is set twice", "Set secret_variables_wo_version too")
+	clitest.ExpectMentions(t, f.RunFails("plan"), "It is empty", "not a valid namespace", "must be an object", "a is set twice", "Set secret_variables_wo_version too")
 }

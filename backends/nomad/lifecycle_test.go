@@ -113,7 +113,7 @@ func TestABatchJobGetsItsFilesAndSecretsRunsOnceAndStaysDone(t *testing.T) {
 		t.Errorf("after a new trigger it has run %d times", runs)
 	}
 	f.WriteFile("import.tf", jobspecFixture{f}.importBlock(f.id.Name))
-	wantMentions(t, f.RunFails("plan", "-generate-config-out=refused.tf"), "gave it secrets (A, B, /run/a, /run/b)", "Import it as workload_nomad_job")
+	clitest.ExpectMentions(t, f.RunFails("plan", "-generate-config-out=refused.tf"), "gave it secrets (A, B, /run/a, /run/b)", "Import it as workload_nomad_job")
 	f.WriteFile("import.tf", "")
 	f.must(f.Stop(t.Context(), f.id))
 	f.ExpectEmptyPlan()

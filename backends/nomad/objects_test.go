@@ -76,7 +76,7 @@ func TestSupportingObjectsUnderACLs(t *testing.T) {
 		fmt.Fprintf(&imports, "import {\nto = workload_nomad_%s.it\nid = %q\n}\n", kind, id)
 	}
 	importer.Write(imports.String())
-	wantMentions(t, importer.Run("plan", "-generate-config-out=generated.tf"), "4 to import, 0 to add, 0 to change", `"cni/two"`, `"2h"`)
+	clitest.ExpectMentions(t, importer.Run("plan", "-generate-config-out=generated.tf"), "4 to import, 0 to add, 0 to change", `"cni/two"`, `"2h"`)
 
 	reader, _, err := client.ACLTokens().Create(&api.ACLToken{Type: "client", Policies: []string{"reader"}}, nil)
 	f.must(err)
@@ -84,7 +84,7 @@ func TestSupportingObjectsUnderACLs(t *testing.T) {
 	importer.WriteFile(clitest.GeneratedFile, "")
 	importer.WriteFile("job.nomad", f.spell(idle("namespace = \"shop\"\npriority = 60", "")))
 	importer.Write(f.importBlock(f.id.Name+"@shop") + f.resource())
-	wantMentions(t, importer.Run("plan"), `"Priority" = "50" -> "60"`)
+	clitest.ExpectMentions(t, importer.Run("plan"), `"Priority" = "50" -> "60"`)
 
 	bare := supporting("", "", "rules = "+clitest.Quote(readRules))
 	f.Write(bare)
@@ -96,7 +96,7 @@ func TestSupportingObjectsUnderACLs(t *testing.T) {
 	f.must(err)
 	_, err = client.ACLPolicies().Delete("reader", nil)
 	f.must(err)
-	wantMentions(t, f.Apply(), "1 added, 1 changed")
+	clitest.ExpectMentions(t, f.Apply(), "1 added, 1 changed")
 	wantSame(t, "repaired", held(), removed)
 
 	f.Destroy()
@@ -120,7 +120,7 @@ func TestNamespaceWithRunningJobsInOneRun(t *testing.T) {
 	wantSame(t, "allocations", len(inside.running()), 1)
 
 	f.Run("state", "rm", "workload_nomad_namespace.it")
-	wantMentions(t, f.ApplyFails(), "already exists", "to = workload_nomad_namespace.")
+	clitest.ExpectMentions(t, f.ApplyFails(), "already exists", "to = workload_nomad_namespace.")
 	f.Run("import", "workload_nomad_namespace.it", name)
 	f.Destroy()
 	if _, _, err := f.client.Namespaces().Info(name, nil); err == nil {
@@ -155,7 +155,7 @@ func TestVariableItems(t *testing.T) {
 	wantSame(t, "set", items(), map[string]string{"plain": awkwardText, "secret": "s3cret-1", "wo": "s3cret-wo-1"})
 	f.ExpectEmptyPlan()
 	all("visible", "s3cret-2", "s3cret-wo-2", 1)
-	wantMentions(t, f.Apply(), "visible")
+	clitest.ExpectMentions(t, f.Apply(), "visible")
 	wantSame(t, "changed", items(), map[string]string{"plain": "visible", "secret": "s3cret-2", "wo": "s3cret-wo-1"})
 	all("visible", "s3cret-2", "s3cret-wo-2", 2)
 	f.Apply()
@@ -176,7 +176,7 @@ func TestVariableItems(t *testing.T) {
 	wantNoMention(t, "an import", importer.ReadFile(clitest.StateFile), "s3cret")
 	importer.WriteFile("data.tf", fmt.Sprintf("data \"workload_nomad_variable\" \"it\" {\nname = %q\nnamespace = %q\n}\n"+
 		"output \"plain\" { value = nonsensitive(data.workload_nomad_variable.it.items.plain) }", path, namespace))
-	wantMentions(t, importer.Run("plan"), `plain = "visible"`)
+	clitest.ExpectMentions(t, importer.Run("plan"), `plain = "visible"`)
 
 	configure(`items = { only = "this" }`)
 	f.Apply()
@@ -185,7 +185,7 @@ func TestVariableItems(t *testing.T) {
 
 	_, _, err = f.client.Variables().Create(&api.Variable{Path: "other", Items: api.VariableItems{"a": "b"}}, inside)
 	f.must(err)
-	wantMentions(t, f.ApplyFails("-destroy"), `It still holds: - the variable "other"`)
+	clitest.ExpectMentions(t, f.ApplyFails("-destroy"), `It still holds: - the variable "other"`)
 	wantSame(t, "the variable is in state", f.State(variable) != nil, false)
 }
 
@@ -207,8 +207,8 @@ func TestSupportingObjectsRefuseBadInput(t *testing.T) {
 	f.Write(config.String())
 	output := f.RunFails("validate")
 	for _, bad := range cases {
-		wantMentions(t, output, bad[2])
+		clitest.ExpectMentions(t, output, bad[2])
 	}
 	f.Write(`resource "workload_nomad_variable" "it" { name = "empty" }`)
-	wantMentions(t, f.RunFails("plan"), "no empty variable")
+	clitest.ExpectMentions(t, f.RunFails("plan"), "no empty variable")
 }

@@ -34,7 +34,7 @@ func TestAJobThatIsMissingJustAfterItsWriteStaysInState(t *testing.T) {
 			defer proxy.Close()
 			f.Setenv("NOMAD_ADDR", proxy.URL)
 			configure(f)
-			wantMentions(t, f.ApplyFails(), "was written, but reading it back failed")
+			clitest.ExpectMentions(t, f.ApplyFails(), "was written, but reading it back failed")
 			wantSame(t, "the job exists, and its ID in state", []any{f.exists(), f.State(resource).ID}, []any{true, f.id.Name})
 		})
 	}

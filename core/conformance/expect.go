@@ -23,11 +23,7 @@ func expect[T any](f *fixture, what string, got, want T) {
 
 func (f *fixture) expectMentions(text string, phrases ...string) {
 	f.t.Helper()
-	for _, phrase := range phrases {
-		if !strings.Contains(text, phrase) {
-			f.t.Errorf("want %q in:\n%s", phrase, text)
-		}
-	}
+	clitest.ExpectContains(f.t, text, phrases...)
 }
 
 // expectMatch ignores case.

@@ -3,7 +3,6 @@ package conformance
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"fmt"
 	"strings"
 	"testing"
@@ -29,10 +28,8 @@ type fixture struct {
 
 func newFixture(t *testing.T, harness Harness, cli clitest.CLI) *fixture {
 	f := fixture{t: t, harness: harness, traits: harness.Traits(), cli: cmp.Or(cli, clitest.Terraform)}
-	return f.elsewhere().about(ID{Name: uniqueName()})
+	return f.elsewhere().about(ID{Name: clitest.UniqueName("conf-")})
 }
-
-func uniqueName() string { return "conf-" + strings.ToLower(rand.Text()[:10]) }
 
 // elsewhere returns a fixture for the same workload, in a new folder with no state.
 func (f fixture) elsewhere() *fixture {
@@ -50,7 +47,7 @@ func (f fixture) about(id ID) *fixture {
 
 // inNamespace returns a fixture for a workload of the same name in a new namespace.
 func (f *fixture) inNamespace() *fixture {
-	namespace := uniqueName()
+	namespace := clitest.UniqueName("conf-")
 	f.must(f.harness.CreateNamespace(f.t.Context(), namespace))
 	f.cleanUp(func(ctx context.Context) error { return f.harness.DeleteNamespace(ctx, namespace) })
 	return f.about(ID{f.id.Name, namespace})
@@ -64,12 +61,7 @@ func (f *fixture) cleanUp(remove func(context.Context) error) {
 	})
 }
 
-func (f *fixture) must(err error) {
-	f.t.Helper()
-	if err != nil {
-		f.t.Fatal(err)
-	}
-}
+func (f *fixture) must(err error) { f.t.Helper(); clitest.Must(f.t, err) }
 
 // connect writes the provider block, given the address as an expression.
 func (f *fixture) connect(address string) {

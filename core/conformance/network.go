@@ -15,6 +15,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"terraform-provider-workload/internal/clitest"
 )
 
 // proxy stands between the provider and the backend, and records each request.
@@ -32,12 +34,7 @@ type proxy struct {
 func (f *fixture) newProxy() *proxy {
 	target, err := url.Parse(f.traits.Connection.Address)
 	f.must(err)
-	transport := &http.Transport{DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
-		if target.Scheme == "unix" {
-			return new(net.Dialer).DialContext(ctx, "unix", target.Path)
-		}
-		return new(net.Dialer).DialContext(ctx, "tcp", target.Host)
-	}}
+	transport := &http.Transport{DialContext: clitest.DialTo(target)}
 	forward := &httputil.ReverseProxy{
 		Transport: transport,
 		Rewrite:   func(r *httputil.ProxyRequest) { r.Out.URL.Scheme, r.Out.URL.Host = "http", r.In.Host },

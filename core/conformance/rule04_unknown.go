@@ -1,6 +1,10 @@
 package conformance
 
-import "fmt"
+import (
+	"fmt"
+
+	"terraform-provider-workload/internal/clitest"
+)
 
 // Rule 4: unknown values are ordinary.
 func unknownCases() []testCase {
@@ -15,7 +19,7 @@ func unknownCases() []testCase {
 const late = "terraform_data.late.output"
 
 func (f *fixture) setLate(expression string) {
-	f.WriteFile("late.tf", fmt.Sprintf("resource \"terraform_data\" \"late\" {\n  input = %s\n  triggers_replace = %q\n}\n", expression, uniqueName()))
+	f.WriteFile("late.tf", fmt.Sprintf("resource \"terraform_data\" \"late\" {\n  input = %s\n  triggers_replace = %q\n}\n", expression, clitest.UniqueName("conf-")))
 }
 
 func unknownValuesApply(f *fixture) {

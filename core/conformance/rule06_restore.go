@@ -121,7 +121,7 @@ func interruptedUpdateIsUndone(f *fixture) {
 
 func newNameIsAReplacement(f *fixture) {
 	f.deploy()
-	renamed := f.about(ID{Name: uniqueName()})
+	renamed := f.about(ID{Name: clitest.UniqueName("conf-")})
 	renamed.write()
 	plan, _ := f.planTo(replace)
 	plan.Apply()

@@ -72,7 +72,7 @@ func missNamesOtherNamespaces(f *fixture) {
 	namespaced.deploy()
 	searcher := f.elsewhere()
 	searcher.write()
-	for _, wrong := range []string{f.id.Name, f.id.Name + "@" + uniqueName()} {
+	for _, wrong := range []string{f.id.Name, f.id.Name + "@" + clitest.UniqueName("conf-")} {
 		f.expectMentions(searcher.RunFails("import", f.address(), wrong), namespaced.importID())
 	}
 	expect(f, "state", searcher.State(f.address()), nil)

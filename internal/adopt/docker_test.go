@@ -29,20 +29,20 @@ type labEngine struct {
 
 func newLabEngine(t testing.TB) labEngine {
 	api, err := client.NewClientWithOpts(client.WithHost(clitest.DockerHost(t)), client.WithAPIVersionNegotiation())
-	must(t, err)
+	clitest.Must(t, err)
 	e := labEngine{t, api, clitest.Registry(t) + "/lab/web:1"}
 	progress, err := api.ImagePull(t.Context(), e.image, image.PullOptions{})
-	must(t, err)
+	clitest.Must(t, err)
 	defer progress.Close()
 	_, err = io.Copy(io.Discard, progress)
-	must(t, err)
+	clitest.Must(t, err)
 	return e
 }
 
 // made removes an object as soon as its users have gone.
 func (e labEngine) made(err error, remove func(context.Context, string) error, id string) {
 	e.t.Helper()
-	must(e.t, err)
+	clitest.Must(e.t, err)
 	e.t.Cleanup(func() { clitest.Eventually(e.t, func() error { return remove(context.Background(), id) }) })
 }
 
@@ -61,7 +61,7 @@ func (e labEngine) container(name string, config container.Config, host containe
 
 func TestContainers(t *testing.T) {
 	t.Parallel()
-	e, id := newLabEngine(t), uniqueName()
+	e, id := newLabEngine(t), clitest.UniqueName("adopt")
 	e.network(id, "bridge")
 	_, err := e.api.VolumeCreate(t.Context(), volume.CreateOptions{Name: id})
 	e.made(err, func(ctx context.Context, id string) error { return e.api.VolumeRemove(ctx, id, false) }, id)
@@ -69,7 +69,7 @@ func TestContainers(t *testing.T) {
 		Env:    []string{"MODE=${a} %{b}", "DB_PASSWORD=" + password, "DATABASE=postgres://app:" + password + "@db/shop"},
 		Labels: map[string]string{"app": id, "role": "web"},
 	}, container.HostConfig{NetworkMode: container.NetworkMode(id), Binds: []string{id + ":/data"}, Resources: container.Resources{Memory: 64 << 20}})
-	must(t, e.api.ContainerStart(t.Context(), id+"-web", container.StartOptions{}))
+	clitest.Must(t, e.api.ContainerStart(t.Context(), id+"-web", container.StartOptions{}))
 	e.container(id+"-side", container.Config{Cmd: []string{"serve", "--token", password, "--url=http://a:$" + password + "@b"}, Labels: map[string]string{"app": id}},
 		container.HostConfig{NetworkMode: container.NetworkMode("container:" + id + "-web")})
 	e.container(id+"-unreadable", container.Config{}, container.HostConfig{})
@@ -77,8 +77,8 @@ func TestContainers(t *testing.T) {
 	engine := readOnly(t, "DOCKER_HOST", clitest.DockerHost(t))
 
 	got := engine.adopt(1, "--from", "docker", "--name", id+"-*")
-	expectAll(t, got.notes, id+`-unreadable" is left out`, "not for you", id+`-passing" is left out`, "AutoRemove", "left out 2 objects")
-	expectAll(t, got.config, "name = workload_docker_network."+id+".name", "source = workload_docker_volume."+id+".name",
+	clitest.ExpectMentions(t, got.notes, id+`-unreadable" is left out`, "not for you", id+`-passing" is left out`, "AutoRemove", "left out 2 objects")
+	clitest.ExpectMentions(t, got.config, "name = workload_docker_network."+id+".name", "source = workload_docker_volume."+id+".name",
 		"depends_on = [workload_docker_container."+id+"_web]")
 	if strings.Contains(got.notes, id+"_web") {
 		t.Errorf("credentials in env are no reason for an update:\n%s", got.notes)
@@ -86,15 +86,15 @@ func TestContainers(t *testing.T) {
 	engine.expectImports(got, "workload_docker_container."+id+"_web", "workload_docker_container."+id+"_side", "workload_docker_network."+id, "workload_docker_volume."+id)
 
 	got = engine.workload(0, "adopt", "--from", "docker", "--label", "app="+id, "--label", "role")
-	expectAll(t, got.notes, "1 workload and 2 supporting objects", "TF_VAR_"+id+"_web_db_password")
+	clitest.ExpectMentions(t, got.notes, "1 workload and 2 supporting objects", "TF_VAR_"+id+"_web_db_password")
 
 	printed := engine.expectQuery(fmt.Sprintf("name = %q", id+"-*"), map[string]int{"workload_docker_container": 2})
-	expectAll(t, printed, id+`-unreadable" is left out`)
+	clitest.ExpectMentions(t, printed, id+`-unreadable" is left out`)
 }
 
 func TestServices(t *testing.T) {
 	t.Parallel()
-	e, id := newLabEngine(t), uniqueName()
+	e, id := newLabEngine(t), clitest.UniqueName("adopt")
 	e.network(id, "overlay")
 	secret, err := e.api.SecretCreate(t.Context(), swarm.SecretSpec{Annotations: swarm.Annotations{Name: id}, Data: []byte(password)})
 	e.made(err, e.api.SecretRemove, id)
@@ -119,13 +119,13 @@ func TestServices(t *testing.T) {
 	engine := readOnly(t, "DOCKER_HOST", clitest.DockerHost(t))
 
 	got := engine.adopt(0, "--from", "swarm", "--namespace", id)
-	expectAll(t, got.config, "name = workload_docker_secret."+id+".name", "name = workload_docker_config."+id+".name", `source = "`+id+`-elsewhere"`)
+	clitest.ExpectMentions(t, got.config, "name = workload_docker_secret."+id+".name", "name = workload_docker_config."+id+".name", `source = "`+id+`-elsewhere"`)
 	engine.expectImports(got, "workload_docker_service."+id+"_web", "workload_docker_service."+id+"_idle",
 		"workload_docker_network."+id, "workload_docker_secret."+id, "workload_docker_config."+id)
 	engine.expectQuery(fmt.Sprintf("namespace = %q", id), map[string]int{"workload_docker_service": 2})
 
 	e.awaitContainer(id + "_web")
-	expectAll(t, engine.workload(1, "adopt", "--from", "docker", "--label", "app="+id).notes, "found nothing")
+	clitest.ExpectMentions(t, engine.workload(1, "adopt", "--from", "docker", "--label", "app="+id).notes, "found nothing")
 }
 
 func (e labEngine) awaitContainer(prefix string) {
@@ -142,7 +142,7 @@ func (e labEngine) awaitContainer(prefix string) {
 
 func BenchmarkAdopt200Containers(b *testing.B) {
 	const containers = 200
-	e, id := newLabEngine(b), uniqueName()
+	e, id := newLabEngine(b), clitest.UniqueName("adopt")
 	e.network(id, "bridge")
 	for i := range containers {
 		e.container(fmt.Sprint(id, "-", i), container.Config{Env: []string{"MODE=prod", "TOKEN=" + password}}, container.HostConfig{NetworkMode: container.NetworkMode(id)})
@@ -150,12 +150,12 @@ func BenchmarkAdopt200Containers(b *testing.B) {
 	b.Setenv("DOCKER_HOST", clitest.DockerHost(b))
 	for b.Loop() {
 		source, err := adopt.Connect("docker")
-		must(b, err)
+		clitest.Must(b, err)
 		result, err := source.Adopt(b.Context(), core.Filter{Names: []string{id + "-*"}})
-		must(b, err)
+		clitest.Must(b, err)
 		if got := strings.Count(string(result.File.Bytes()), `resource "workload_docker_container"`); got != containers {
 			b.Fatalf("adopted %d containers: %v", got, result.LeftOut)
 		}
-		must(b, source.Close())
+		clitest.Must(b, source.Close())
 	}
 }

@@ -2,10 +2,7 @@ package adopt_test
 
 import (
 	"bytes"
-	"context"
-	"crypto/rand"
 	"fmt"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -41,15 +38,6 @@ var build = sync.OnceValues(func() ([]byte, error) {
 	return exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", binaries, "terraform-provider-workload/cmd/workload").CombinedOutput()
 })
 
-func uniqueName() string { return "adopt" + strings.ToLower(rand.Text()[:8]) }
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // orchestrator is an API behind a proxy that fails the test on any write.
 type orchestrator struct {
 	t *testing.T
@@ -60,13 +48,10 @@ type orchestrator struct {
 // readOnly answers requests whose path holds "unreadable" with an error.
 func readOnly(t *testing.T, variable, address string) orchestrator {
 	target, err := url.Parse(address)
-	must(t, err)
-	scheme, transport := "http://", &http.Transport{}
-	if socket := target.Path; target.Scheme == "unix" {
+	clitest.Must(t, err)
+	scheme, transport := "http://", &http.Transport{DialContext: clitest.DialTo(target)}
+	if target.Scheme == "unix" {
 		scheme, target = "tcp://", &url.URL{Scheme: "http", Host: "docker"}
-		transport.DialContext = func(ctx context.Context, _, _ string) (net.Conn, error) {
-			return new(net.Dialer).DialContext(ctx, "unix", socket)
-		}
 	}
 	proxy := httputil.NewSingleHostReverseProxy(target)
 	proxy.Transport = transport
@@ -110,7 +95,7 @@ func (o orchestrator) workload(exitCode int, args ...string) output {
 			o.t.Errorf("%s has the mode %s", varFile, info.Mode())
 		}
 		values, err := os.ReadFile(filepath.Join(command.Dir, varFile))
-		must(o.t, err)
+		clitest.Must(o.t, err)
 		got.values = string(values)
 	}
 	return got
@@ -185,13 +170,4 @@ func (o orchestrator) expectQuery(filter string, counts map[string]int) string {
 		o.t.Errorf("the query's imports:\n%s\n%s", diff, printed)
 	}
 	return printed
-}
-
-func expectAll(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(strings.Join(strings.Fields(text), " "), part) {
-			t.Errorf("%q is missing from:\n%s", part, text)
-		}
-	}
 }

@@ -28,7 +28,7 @@ func simulatorWith(t *testing.T, definitions ...string) string {
 			path = "/v2/pods"
 		}
 		reply, err := http.Post(server.URL+path, "application/json", strings.NewReader(definition))
-		must(t, err)
+		clitest.Must(t, err)
 		text, _ := io.ReadAll(reply.Body)
 		if reply.Body.Close(); reply.StatusCode != http.StatusCreated {
 			t.Fatalf("%s: %s", reply.Status, text)
@@ -49,11 +49,11 @@ func TestMarathonAppsAndPods(t *testing.T) {
 		`{"id": "/shop/unreadable", "cmd": "serve"}`, `{"id": "/other", "cmd": "serve"}`)
 
 	got := marathon.adopt(1, "--from", "marathon", "--namespace", "/shop", "--namespace", "shop/*")
-	expectAll(t, got.notes, `"unreadable@shop" is left out`)
-	expectAll(t, got.config, `dbSecret = "/shop/db"`, `DB_PASSWORD = "dbSecret"`)
+	clitest.ExpectMentions(t, got.notes, `"unreadable@shop" is left out`)
+	clitest.ExpectMentions(t, got.config, `dbSecret = "/shop/db"`, `DB_PASSWORD = "dbSecret"`)
 	marathon.expectImports(got, "workload_marathon_app.shop_web", "workload_marathon_app.shop_eu_api", "workload_marathon_json.shop_pod")
 	printed := marathon.expectQuery(`labels = { team = "a", unset = null }`, map[string]int{"workload_marathon_app": 1, "workload_marathon_json": 1})
-	expectAll(t, printed, "List workload_marathon_json to find them: pod@shop", `"pod@shop" may hold a credential`)
+	clitest.ExpectMentions(t, printed, "List workload_marathon_json to find them: pod@shop", `"pod@shop" may hold a credential`)
 }
 
 func TestAQueryLeavesCredentialsOnTheWorkload(t *testing.T) {
@@ -63,7 +63,7 @@ func TestAQueryLeavesCredentialsOnTheWorkload(t *testing.T) {
 	folder.WriteFile("main.tfquery.hcl", "provider \"workload\" {}\nlist \"workload_marathon_app\" \"all\" {\nprovider = workload\n}")
 	folder.Run("query", "-generate-config-out="+clitest.GeneratedFile)
 	generated := folder.ReadFile(clitest.GeneratedFile)
-	expectAll(t, folder.Apply(), "1 imported, 0 added, 0 changed")
+	clitest.ExpectMentions(t, folder.Apply(), "1 imported, 0 added, 0 changed")
 
 	// The first edit leaves the variables alone, and the second writes them.
 	for _, edit := range [][2]string{{"serve", "listen"}, {"prod", "test"}} {
@@ -72,10 +72,10 @@ func TestAQueryLeavesCredentialsOnTheWorkload(t *testing.T) {
 		folder.Apply()
 		folder.ExpectEmptyPlan()
 		reply, err := http.Get(address + "/v2/apps/shop/web")
-		must(t, err)
+		clitest.Must(t, err)
 		app, _ := io.ReadAll(reply.Body)
 		reply.Body.Close()
-		expectAll(t, string(app), edit[1], password)
+		clitest.ExpectMentions(t, string(app), edit[1], password)
 	}
 	if all := generated + folder.Transcript() + folder.ReadFile(clitest.StateFile); strings.Contains(all, password) {
 		t.Errorf("the credential shows:\n%s", all)
@@ -95,14 +95,14 @@ func TestImportRefusesBadSecretEnv(t *testing.T) {
 			to = workload_marathon_app.own
 			id = "own?secret_env=TOKEN"
 		}`)
-	expectAll(t, folder.RunFails("plan", "-generate-config-out="+clitest.GeneratedFile), `no variable "TOKNE"`, "secret variables already")
+	clitest.ExpectMentions(t, folder.RunFails("plan", "-generate-config-out="+clitest.GeneratedFile), `no variable "TOKNE"`, "secret variables already")
 }
 
 func TestCommandLine(t *testing.T) {
 	t.Parallel()
 	marathon := marathonWith(t, appWithPassword)
-	expectAll(t, marathon.workload(0, "--version").config, "workload version dev")
-	expectAll(t, marathon.workload(0, "adopt", "--help").config, "Examples: workload adopt --from docker")
+	clitest.ExpectMentions(t, marathon.workload(0, "--version").config, "workload version dev")
+	clitest.ExpectMentions(t, marathon.workload(0, "adopt", "--help").config, "Examples: workload adopt --from docker")
 	for args, want := range map[string]string{
 		"":                                      "name a command",
 		"adpot":                                 "Did you mean this? adopt",
@@ -113,15 +113,15 @@ func TestCommandLine(t *testing.T) {
 		"adopt --from marathon --label =a":      "KEY=VALUE",
 		"adopt --from marathon --var-file a.tf": ".tfvars",
 	} {
-		expectAll(t, marathon.workload(2, strings.Fields(args)...).notes, want, "--help")
+		clitest.ExpectMentions(t, marathon.workload(2, strings.Fields(args)...).notes, want, "--help")
 	}
 
 	taken := filepath.Join(t.TempDir(), varFile)
-	must(t, os.WriteFile(taken, []byte("mine"), 0o600))
+	clitest.Must(t, os.WriteFile(taken, []byte("mine"), 0o600))
 	got := marathon.workload(1, "adopt", "--from", "marathon", "--var-file", taken)
 	if content, _ := os.ReadFile(taken); string(content) != "mine" || got.config != "" {
 		t.Errorf("the file now holds %q, and the output is %q", content, got.config)
 	}
 	marathon.address = ""
-	expectAll(t, marathon.workload(1, "adopt", "--from", "marathon").notes, "MARATHON_URL")
+	clitest.ExpectMentions(t, marathon.workload(1, "adopt", "--from", "marathon").notes, "MARATHON_URL")
 }

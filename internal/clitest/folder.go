@@ -33,7 +33,7 @@ func New(t testing.TB, cli CLI) *Folder {
 		t.Fatal(err)
 	}
 	f.Setenv("TF_CLI_CONFIG_FILE", f.Path("cli.tfrc"))
-	f.WriteFile("cli.tfrc", fmt.Sprintf("provider_installation {\n  filesystem_mirror {\n    path = %q\n  }\n}\n", providers))
+	f.installFrom(providers)
 	f.WriteFile("versions.tf", fmt.Sprintf("terraform {\n  required_providers {\n    workload = { source = %q }\n  }\n}\n", source))
 	f.Run("init")
 	return f

@@ -61,3 +61,13 @@ func dependOnSources() error {
 		return err
 	})
 }
+
+// installFrom has the next init look in these filesystem mirrors, and nowhere else.
+func (f *Folder) installFrom(mirrors ...string) {
+	f.t.Helper()
+	var blocks strings.Builder
+	for _, path := range mirrors {
+		fmt.Fprintf(&blocks, "  filesystem_mirror {\n    path = %q\n  }\n", path)
+	}
+	f.WriteFile("cli.tfrc", "provider_installation {\n"+blocks.String()+"}\n")
+}

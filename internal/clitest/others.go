@@ -1,7 +1,6 @@
 package clitest
 
 import (
-	"fmt"
 	"os"
 	"path"
 	"path/filepath"
@@ -32,5 +31,5 @@ func (f *Folder) Offer(p Provider) {
 		}
 	}
 	own, _ := mirror() // New has checked it.
-	f.WriteFile("cli.tfrc", fmt.Sprintf("provider_installation {\n  filesystem_mirror {\n    path = %q\n  }\n  filesystem_mirror {\n    path = %q\n  }\n}\n", own, others))
+	f.installFrom(own, others)
 }

@@ -1,7 +1,6 @@
 package convert_test
 
 import (
-	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -23,8 +22,6 @@ import (
 
 const example = "../../examples/migration/compose-to-swarm/"
 
-func uniqueName() string { return "convert-" + strings.ToLower(rand.Text()[:8]) }
-
 func TestTheComposeExampleIsWhatConvertWrites(t *testing.T) {
 	input := inputOf(t, example+"compose.yaml")
 	input.Environment = map[string]string{"COMPOSE_PROJECT_NAME": "shop"}
@@ -35,7 +32,7 @@ func TestTheComposeExampleIsWhatConvertWrites(t *testing.T) {
 
 func TestTheComposeExampleRunsBeforeAndAfter(t *testing.T) {
 	t.Parallel()
-	host, stack, f := clitest.DockerHost(t), uniqueName(), clitest.New(t, clitest.OpenTofu)
+	host, stack, f := clitest.DockerHost(t), clitest.UniqueName("convert-"), clitest.New(t, clitest.OpenTofu)
 	forLab := strings.NewReplacer("nginx:1.27-alpine", clitest.Registry(t)+"/lab/web:1", `= "shop`, `= "`+stack)
 	for _, name := range []string{"compose.yaml", "web.env", "main.tf"} {
 		f.WriteFile(name, forLab.Replace(string(inputOf(t, example+name).Text)))
@@ -101,7 +98,7 @@ func removeVersions(t *testing.T, f *clitest.Folder) {
 
 func TestAnAppThatListensOnPORT0AnswersOnNomad(t *testing.T) {
 	t.Parallel()
-	address, name := clitest.NomadAddress(t), uniqueName()
+	address, name := clitest.NomadAddress(t), clitest.UniqueName("convert-")
 	app := fmt.Sprintf(`{"id": %q, "cpus": 0.05, "mem": 32, "taskKillGracePeriodSeconds": 1, "networks": [{"mode": "container/bridge"}],
 		"cmd": "mkdir /site; echo ${MARATHON_APP_ID} $PORT0 > /site/index.html; exec httpd -f -h /site -p ${PORT0}",
 		"container": {"docker": {"image": "%s/lab/web:1"}, "portMappings": [{"containerPort": 0, "name": "web-ui"}]},
@@ -173,7 +170,7 @@ job "web" {
 	if err != nil {
 		t.Fatal(err)
 	}
-	name := uniqueName()
+	name := clitest.UniqueName("convert-")
 	job.ID, job.Name, job.TaskGroups[0].Count = &name, &name, new(0)
 	if _, _, err := client.Jobs().Register(job, nil); err != nil {
 		t.Fatal(err)

@@ -14,6 +14,8 @@ import (
 	"regexp"
 	"sync"
 	"testing"
+
+	"terraform-provider-workload/internal/clitest"
 )
 
 // Proxy stands before any number of backends, and hands each request to the current handler.
@@ -40,12 +42,7 @@ func (p *Proxy) Before(backend string) string {
 	if err != nil {
 		p.t.Fatal(err)
 	}
-	transport := &http.Transport{DisableKeepAlives: true, DisableCompression: true, DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
-		if target.Scheme == "unix" {
-			return new(net.Dialer).DialContext(ctx, "unix", target.Path)
-		}
-		return new(net.Dialer).DialContext(ctx, "tcp", target.Host)
-	}}
+	transport := &http.Transport{DisableKeepAlives: true, DisableCompression: true, DialContext: clitest.DialTo(target)}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if body, err := io.ReadAll(r.Body); err == nil {
 			p.serve(&Exchange{writer: w, request: r, body: body, transport: transport})

@@ -1,8 +1,6 @@
 package faults
 
 import (
-	"crypto/rand"
-	"strings"
 	"testing"
 
 	"terraform-provider-workload/internal/clitest"
@@ -72,7 +70,7 @@ type Kind struct {
 // RunKinds tries each kind's create, update and destroy. An ordinary run loses the replies to a create, and refuses a destroy.
 func RunKinds(t *testing.T, kinds ...Kind) {
 	for _, kind := range kinds {
-		open := func(t *testing.T) Resource { return kind.Open(t, uniqueName()) }
+		open := func(t *testing.T) Resource { return kind.Open(t, clitest.UniqueName("fault-")) }
 		only := []Fault{KillAfter, InterruptBefore, LostReply, Busy}
 		Run(t,
 			Scenario{kind.Type + "/Create", func(t *testing.T) Story { return open(t).Create() }, map[Fault]string{LostReply: ""}, only},
@@ -86,7 +84,7 @@ func RunKinds(t *testing.T, kinds ...Kind) {
 }
 
 func (k Kind) guards(t *testing.T) {
-	name, address := uniqueName(), k.Type+".it"
+	name, address := clitest.UniqueName("fault-"), k.Type+".it"
 	r := k.Open(t, name)
 	r.Write(1)
 	if !k.Unguarded && Everything() {
@@ -100,5 +98,3 @@ func (k Kind) guards(t *testing.T) {
 	ExpectStateSurvivesRefusals(t, r.Folder, r.Proxy, address)
 	r.Expect(1)
 }
-
-func uniqueName() string { return "fault-" + strings.ToLower(rand.Text()[:10]) }

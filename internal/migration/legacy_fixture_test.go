@@ -1,7 +1,6 @@
 package migration_test
 
 import (
-	"crypto/rand"
 	"fmt"
 	"os"
 	"os/exec"
@@ -25,7 +24,7 @@ type legacyFolder struct {
 
 func newLegacyFolder(t *testing.T, cli clitest.CLI, old clitest.Provider) *legacyFolder {
 	t.Helper()
-	f := &legacyFolder{clitest.New(t, cli), t, "old" + strings.ToLower(rand.Text()[:10])}
+	f := &legacyFolder{clitest.New(t, cli), t, clitest.UniqueName("old")}
 	f.Offer(old)
 	f.Setenv("DOCKER_HOST", clitest.DockerHost(t))
 	f.Setenv("TF_VAR_name", f.name)
@@ -115,11 +114,7 @@ func (f *legacyFolder) expect(what, got, want string) {
 
 func (f *legacyFolder) expectMentions(text string, parts ...string) {
 	f.t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(strings.Join(strings.Fields(text), " "), part) {
-			f.t.Errorf("%q is missing from:\n%s", part, text)
-		}
-	}
+	clitest.ExpectMentions(f.t, text, parts...)
 }
 
 func (f *legacyFolder) tryDocker(args ...string) (string, error) {

@@ -2,13 +2,11 @@ package migration_test
 
 import (
 	"cmp"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"net"
 	"net/http"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -31,7 +29,7 @@ func newMover(t *testing.T, cli clitest.CLI) *mover {
 }
 
 func openMover(t *testing.T, cli clitest.CLI) *mover {
-	m := &mover{clitest.New(t, cli), connect(t), t, "move-" + strings.ToLower(rand.Text()[:10])}
+	m := &mover{clitest.New(t, cli), connect(t), t, clitest.UniqueName("move-")}
 	m.Setenv("DOCKER_HOST", clitest.DockerHost(t))
 	m.Setenv("NOMAD_ADDR", clitest.NomadAddress(t))
 	m.Setenv("MARATHON_URL", m.marathon.URL)
@@ -49,12 +47,7 @@ func (m *mover) removeAtEnd(name string) {
 	})
 }
 
-func (m *mover) must(err error) {
-	m.t.Helper()
-	if err != nil {
-		m.t.Fatal(err)
-	}
-}
+func (m *mover) must(err error) { m.t.Helper(); clitest.Must(m.t, err) }
 
 // web is what a test varies of its workload.
 type web struct {
@@ -145,12 +138,7 @@ func (m *mover) expectUntouched(k kind, before *held) {
 
 func (m *mover) expectMentions(text string, parts ...string) {
 	m.t.Helper()
-	text = strings.Join(strings.Fields(text), " ")
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			m.t.Errorf("no %q in: %s", part, text)
-		}
-	}
+	clitest.ExpectMentions(m.t, text, parts...)
 }
 
 // expectArrived fails the test unless the workload is on k alone, answers there, and has nothing left to do.

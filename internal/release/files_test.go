@@ -9,34 +9,29 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"terraform-provider-workload/internal/clitest"
 )
 
 var sorted = cmpopts.SortSlices(strings.Compare)
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func read(t *testing.T, path ...string) []byte {
 	t.Helper()
 	content, err := os.ReadFile(filepath.Join(path...))
-	must(t, err)
+	clitest.Must(t, err)
 	return content
 }
 
 func write(t *testing.T, content []byte, path ...string) {
 	t.Helper()
-	must(t, os.MkdirAll(filepath.Dir(filepath.Join(path...)), 0o755))
-	must(t, os.WriteFile(filepath.Join(path...), content, 0o644))
+	clitest.Must(t, os.MkdirAll(filepath.Dir(filepath.Join(path...)), 0o755))
+	clitest.Must(t, os.WriteFile(filepath.Join(path...), content, 0o644))
 }
 
 func namesIn(t *testing.T, folder string) (names []string) {
 	t.Helper()
 	entries, err := os.ReadDir(folder)
-	must(t, err)
+	clitest.Must(t, err)
 	for _, entry := range entries {
 		names = append(names, entry.Name())
 	}
@@ -45,7 +40,7 @@ func namesIn(t *testing.T, folder string) (names []string) {
 
 func decode[T any](t *testing.T, text []byte) (value T) {
 	t.Helper()
-	must(t, json.Unmarshal(text, &value))
+	clitest.Must(t, json.Unmarshal(text, &value))
 	return value
 }
 

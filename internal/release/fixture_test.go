@@ -26,7 +26,7 @@ const (
 func fixturesWith(t *testing.T, file string) (folders []string) {
 	t.Helper()
 	paths, err := filepath.Glob(filepath.Join("testdata/releases/*/*", file))
-	if must(t, err); len(paths) == 0 {
+	if clitest.Must(t, err); len(paths) == 0 {
 		t.Fatalf("no fixture has %s: run make fixtures", file)
 	}
 	for _, path := range paths {

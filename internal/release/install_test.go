@@ -1,7 +1,6 @@
 package release_test
 
 import (
-	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
 	"io"
@@ -62,10 +61,10 @@ type user struct {
 func newUser(t *testing.T) *user {
 	u := &user{t: t, home: t.TempDir(), work: t.TempDir(), engine: clitest.DockerHost(t), registry: clitest.Registry(t)}
 	root, err := filepath.Abs("../..")
-	must(t, err)
+	clitest.Must(t, err)
 	// Only the caches are shared, as the lab has no network.
 	tools, err := os.UserCacheDir()
-	must(t, err)
+	clitest.Must(t, err)
 	env := []string{"PATH=" + os.Getenv("PATH"), "HOME=" + u.home, "XDG_CACHE_HOME=" + tools, "GOPROXY=off"}
 	for _, name := range []string{"GOCACHE", "GOMODCACHE"} {
 		env = append(env, name+"="+u.run("go", "env", name))
@@ -95,7 +94,7 @@ func (u *user) useInstallation(cli clitest.CLI, command string) {
 	for _, name := range []string{"main.tf", "variables.tf", "versions.tf"} {
 		f.WriteFile(name, string(read(t, u.work, "checkout/examples/demo", name)))
 	}
-	must(t, os.RemoveAll(filepath.Join(u.work, "checkout")))
+	clitest.Must(t, os.RemoveAll(filepath.Join(u.work, "checkout")))
 
 	if said := u.run(command, "--version"); said != "workload version "+version {
 		t.Errorf("the command says %q", said)
@@ -105,7 +104,7 @@ func (u *user) useInstallation(cli clitest.CLI, command string) {
 	}
 	f.Setenv("DOCKER_HOST", u.engine)
 	f.Setenv("TF_VAR_image", u.registry+"/lab/web:1")
-	f.Setenv("TF_VAR_namespace", uniqueName())
+	f.Setenv("TF_VAR_namespace", clitest.UniqueName("release-"))
 	defer f.Destroy()
 	f.Apply()
 	f.ExpectEmptyPlan()
@@ -118,8 +117,6 @@ func (u *user) useInstallation(cli clitest.CLI, command string) {
 		return err
 	})
 }
-
-func uniqueName() string { return "release-" + strings.ToLower(rand.Text()[:10]) }
 
 func get(url string) (string, error) {
 	response, err := http.Get(url)

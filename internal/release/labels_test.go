@@ -17,7 +17,7 @@ func TestTheRecordedLabelsAreStillWrittenAndRead(t *testing.T) {
 	for _, fixture := range fixturesWith(t, labelsFile) {
 		t.Run(strings.TrimPrefix(fixture, "testdata/releases/"), func(t *testing.T) {
 			t.Parallel()
-			d := newDeployer(t, uniqueName())
+			d := newDeployer(t, clitest.UniqueName("release-"))
 			d.Write(string(read(t, fixture, configFile)))
 			defer d.Destroy()
 			d.Apply()
@@ -65,7 +65,7 @@ func (d *deployer) native() string {
 	case "workload_marathon_app":
 		text, err = get(d.marathon + "/v2/apps/" + name)
 	}
-	must(d.t, err)
+	clitest.Must(d.t, err)
 	return text
 }
 

@@ -43,7 +43,7 @@ func TestRecord(t *testing.T) {
 				d.useNomadWithACLs()
 			}
 			fixture := filepath.Join("testdata/releases", *release, recipe)
-			must(t, os.RemoveAll(fixture))
+			clitest.Must(t, os.RemoveAll(fixture))
 			defer d.Destroy()
 
 			if slices.Contains(files, recipe+before) {
@@ -67,7 +67,7 @@ func TestRecord(t *testing.T) {
 func (d *deployer) recordLabels(fixture string) {
 	if labels := d.labels(); len(labels) > 0 {
 		text, err := json.MarshalIndent(labels, "", "  ")
-		must(d.t, err)
+		clitest.Must(d.t, err)
 		write(d.t, append(text, '\n'), fixture, labelsFile)
 	}
 }
@@ -90,11 +90,11 @@ advertise {
 	write(t, []byte(config), folder, "agent.hcl")
 	server := exec.CommandContext(t.Context(), "nomad", "agent", "-config", "../../lab/nomad.hcl", "-config", filepath.Join(folder, "agent.hcl"),
 		"-data-dir", filepath.Join(folder, "data"), "-bind", "127.0.0.1", "-server", "-bootstrap-expect", "1", "-acl-enabled")
-	must(t, server.Start())
+	clitest.Must(t, server.Start())
 	t.Cleanup(func() { _ = server.Wait() }) // The end of the test's context has killed it.
 
 	client, err := api.NewClient(&api.Config{Address: address})
-	must(t, err)
+	clitest.Must(t, err)
 	clitest.Eventually(t, func() error {
 		token, _, err := client.ACLTokens().Bootstrap(nil)
 		if err == nil {

@@ -22,7 +22,7 @@ func TestEveryResourceTypeHasAFixture(t *testing.T) {
 		recorded[storedIn(t, read(t, fixture, stateFile)).Type] = true
 	}
 	served, err := provider.NewServer(version).GetMetadata(t.Context(), &tfprotov6.GetMetadataRequest{})
-	if must(t, err); len(served.Resources) == 0 {
+	if clitest.Must(t, err); len(served.Resources) == 0 {
 		t.Fatalf("the provider has no resources: %v", served.Diagnostics)
 	}
 	for _, resource := range served.Resources {
@@ -88,9 +88,9 @@ func expectRecordKept(t *testing.T, fixture string, resource stored) (record map
 		if resource.Type == "workload_nomad_jobspec" || resource.Type == "workload_marathon_json" {
 			typed = new(core.DocumentRecord)
 		}
-		must(t, json.Unmarshal(text, typed))
+		clitest.Must(t, json.Unmarshal(text, typed))
 		rewritten, err := json.Marshal(typed)
-		must(t, err)
+		clitest.Must(t, err)
 		record = decode[map[string]any](t, text)
 		expectKept(t, fixture+": record", record, decode[any](t, rewritten))
 	}

@@ -17,6 +17,7 @@ import (
 	"terraform-provider-workload/backends/marathon"
 	"terraform-provider-workload/backends/nomad"
 	"terraform-provider-workload/core"
+	"terraform-provider-workload/internal/clitest"
 )
 
 const secret = "open-sesame"
@@ -97,7 +98,7 @@ func TestNoRedirectOfAnOrchestratorIsFollowed(t *testing.T) {
 		for _, status := range []int{http.StatusMovedPermanently, http.StatusFound, http.StatusTemporaryRedirect, http.StatusPermanentRedirect} {
 			moved := serve(t, http.RedirectHandler(withUser(stranger.URL)+"/login?token="+secret, status).ServeHTTP)
 			err := call(t.Context(), moved.URL)
-			expectAll(t, fmt.Sprint(err), "redirects are not followed", stranger.URL+"/login")
+			clitest.ExpectContains(t, fmt.Sprint(err), "redirects are not followed", stranger.URL+"/login")
 			if errors.Is(err, core.ErrNotFound) || strings.Contains(fmt.Sprint(err), secret) {
 				t.Errorf("after a %d: %v", status, err)
 			}
@@ -108,7 +109,7 @@ func TestNoRedirectOfAnOrchestratorIsFollowed(t *testing.T) {
 func TestCertificatesAreVerifiedByDefault(t *testing.T) {
 	verifies := func(t *testing.T, call call) {
 		stranger, _ := serveTLS(t, unreachable(t))
-		expectAll(t, fmt.Sprint(call(t.Context(), stranger.URL)), "certificate")
+		clitest.ExpectContains(t, fmt.Sprint(call(t.Context(), stranger.URL)), "certificate")
 	}
 	t.Run("registry", func(t *testing.T) { verifies(t, lookUpImage) })
 	onEachOrchestrator(t, verifies)
@@ -121,7 +122,7 @@ func TestAnErrorPageThatQuotesTheRequestShowsNoCredential(t *testing.T) {
 			http.Error(w, fmt.Sprint("bad request ", r.Header, string(body)), http.StatusBadRequest)
 		})
 		text := fmt.Sprint(call(t.Context(), echo.URL))
-		if expectAll(t, text, "bad request", "(sensitive)"); (marker{word: secret}).in(text) {
+		if clitest.ExpectContains(t, text, "bad request", "(sensitive)"); (marker{word: secret}).in(text) {
 			t.Error(text)
 		}
 	})
@@ -145,7 +146,7 @@ func TestARegistrysLoginDoesNotFollowItsRedirect(t *testing.T) {
 		loggedIn.Store(true)
 		http.Redirect(w, r, storage.URL+"/manifest", http.StatusTemporaryRedirect)
 	})
-	expectAll(t, fmt.Sprint(lookUpImage(t.Context(), registry.URL)), "no such image")
+	clitest.ExpectContains(t, fmt.Sprint(lookUpImage(t.Context(), registry.URL)), "no such image")
 	if !followed.Load() || !loggedIn.Load() {
 		t.Errorf("logged in: %t, followed: %t", loggedIn.Load(), followed.Load())
 	}
@@ -156,7 +157,7 @@ func TestAnEndlessReplyIsCutOff(t *testing.T) {
 	var member bytes.Buffer
 	packer := gzip.NewWriter(&member)
 	_, err := packer.Write(bytes.Repeat([]byte(" "), int(core.MiB)))
-	must(t, errors.Join(err, packer.Close()))
+	clitest.Must(t, errors.Join(err, packer.Close()))
 	endless := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		if strings.HasSuffix(r.URL.Path, "/_ping") {
 			w.Header().Set("Api-Version", "1.45")
@@ -178,7 +179,7 @@ func TestAnEndlessReplyIsCutOff(t *testing.T) {
 		}),
 	} {
 		err := call(t.Context(), endless.URL)
-		if expectAll(t, fmt.Sprint(err), name+" at", "the reply is larger than 256MiB"); errors.Is(err, core.ErrUnreachable) {
+		if clitest.ExpectContains(t, fmt.Sprint(err), name+" at", "the reply is larger than 256MiB"); errors.Is(err, core.ErrUnreachable) {
 			t.Errorf("%s would be asked again: %v", name, err)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"terraform-provider-workload/backends/marathon"
 	"terraform-provider-workload/backends/nomad"
 	"terraform-provider-workload/core"
+	"terraform-provider-workload/internal/clitest"
 	"terraform-provider-workload/internal/provider"
 )
 
@@ -77,7 +78,7 @@ func configWith(block *tfprotov6.SchemaBlock, path []string, text, other string)
 func FuzzValidate(f *testing.F) {
 	server := provider.NewServer("test")
 	schemas, err := server.GetProviderSchema(f.Context(), &tfprotov6.GetProviderSchemaRequest{})
-	must(f, err)
+	clitest.Must(f, err)
 	var inputs []textInput
 	for _, name := range slices.Sorted(maps.Keys(schemas.ResourceSchemas)) {
 		inputs = append(inputs, textInputs(name, nil, schemas.ResourceSchemas[name].Block)...)
@@ -90,11 +91,11 @@ func FuzzValidate(f *testing.F) {
 		input := inputs[int(at)%len(inputs)]
 		value := configWith(schemas.ResourceSchemas[input.resourceType].Block, input.path, text, other)
 		config, err := tfprotov6.NewDynamicValue(value.Type(), value)
-		must(t, err)
+		clitest.Must(t, err)
 		_, err = server.ValidateResourceConfig(t.Context(), &tfprotov6.ValidateResourceConfigRequest{
 			TypeName: input.resourceType, Config: &config, ClientCapabilities: &tfprotov6.ValidateResourceConfigClientCapabilities{WriteOnlyAttributesAllowed: true},
 		})
-		must(t, err)
+		clitest.Must(t, err)
 	})
 }
 
@@ -145,7 +146,7 @@ func FuzzDocuments(f *testing.F) {
 	f.Add(`{"id": "web", "cmd": "a", "ports": [0], "uris": ["a.zip"], "constraints": [["a", "UNIQUE"]], "healthChecks": [{}], "ipAddress": {}, "container": {"docker": {"image": "a", "network": "USER"}}}`)
 	f.Add(`{"id": "web", "containers": [{"name": "a", "resources": {"cpus": 1, "mem": 32}, "endpoints": [{"name": "a"}]}], "volumes": [{"name": "a"}]}`)
 	jobs, err := nomad.Connect(nomad.Config{Address: newReplay(f, "job.json").url})
-	must(f, err)
+	clitest.Must(f, err)
 	jobspec, definition := nomad.JobspecFormat(), marathon.JSONFormat()
 	f.Fuzz(func(t *testing.T, text string) {
 		definition.Validate(core.Document{Source: text}, nil)

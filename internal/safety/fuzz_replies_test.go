@@ -19,6 +19,7 @@ import (
 	"terraform-provider-workload/backends/marathon"
 	"terraform-provider-workload/backends/nomad"
 	"terraform-provider-workload/core"
+	"terraform-provider-workload/internal/clitest"
 	"terraform-provider-workload/internal/provider/body"
 )
 
@@ -37,7 +38,7 @@ func newReplay(f *testing.F, name string) *replay {
 	r := &replay{patterns: map[string]*regexp.Regexp{}}
 	var err error
 	r.recorded, err = os.ReadFile(filepath.Join("testdata", name))
-	must(f, err)
+	clitest.Must(f, err)
 	r.current.Store(new(decode(r.recorded).(core.Tree)))
 	for pattern := range *r.current.Load() {
 		r.patterns[pattern] = regexp.MustCompile("^" + pattern + "$")
@@ -110,7 +111,7 @@ func (r *replay) fuzz(f *testing.F, uses ...func(context.Context)) {
 func asWorkload(f *testing.F, a *core.Abilities, backend core.Backend) func(context.Context) {
 	lifecycle, schema := core.Lifecycle{Abilities: a, Backend: backend}, body.New(a)
 	recorded, _, err := lifecycle.Import(f.Context(), webID.Name)
-	must(f, err)
+	clitest.Must(f, err)
 	changes := core.Changes{{Field: core.FieldLabels, Effect: core.Restart}, {Field: core.FieldPort, Effect: core.Restart}, {Field: core.FieldEnv, Effect: core.Restart}}
 	write := func(ctx context.Context) error {
 		deployment, err := backend.Update(ctx, a.ForCreate(recorded), changes)
@@ -119,7 +120,7 @@ func asWorkload(f *testing.F, a *core.Abilities, backend core.Backend) func(cont
 		}
 		return err
 	}
-	must(f, write(f.Context()))
+	clitest.Must(f, write(f.Context()))
 	return func(ctx context.Context) {
 		if imported, _, err := lifecycle.Import(ctx, webID.Name); err == nil && len(schema.Problems(imported)) == 0 {
 			a.Diff(recorded, imported, nil)
@@ -135,7 +136,7 @@ func asWorkload(f *testing.F, a *core.Abilities, backend core.Backend) func(cont
 func asDocument(f *testing.F, format *core.DocumentFormat, backend core.DocumentBackend) func(context.Context) {
 	lifecycle := core.DocumentLifecycle{Format: format, Backend: backend}
 	recorded, err := lifecycle.Import(f.Context(), webID.Name)
-	must(f, err)
+	clitest.Must(f, err)
 	return func(ctx context.Context) {
 		_, _ = lifecycle.Import(ctx, webID.Name)
 		if current, err := lifecycle.Refresh(ctx, recorded.Document, recorded.Record); err == nil {
@@ -147,35 +148,35 @@ func asDocument(f *testing.F, format *core.DocumentFormat, backend core.Document
 func FuzzContainerReplies(f *testing.F) {
 	r := newReplay(f, "container.json")
 	engine, err := dockerAt(r.url)
-	must(f, err)
+	clitest.Must(f, err)
 	r.fuzz(f, asWorkload(f, docker.ContainerAbilities(), docker.Containers{Engine: engine}))
 }
 
 func FuzzServiceReplies(f *testing.F) {
 	r := newReplay(f, "service.json")
 	engine, err := dockerAt(r.url)
-	must(f, err)
+	clitest.Must(f, err)
 	r.fuzz(f, asWorkload(f, docker.ServiceAbilities(), docker.Services{Engine: engine}))
 }
 
 func FuzzNomadReplies(f *testing.F) {
 	r := newReplay(f, "job.json")
 	jobs, err := nomad.Connect(nomad.Config{Address: r.url})
-	must(f, err)
+	clitest.Must(f, err)
 	r.fuzz(f, asWorkload(f, nomad.Abilities(), jobs), asDocument(f, nomad.JobspecFormat(), nomad.Jobspecs{Jobs: jobs}))
 }
 
 func FuzzMarathonAppReplies(f *testing.F) {
 	r := newReplay(f, "app.json")
 	apps, err := marathon.Connect(marathon.Config{URL: r.url})
-	must(f, err)
+	clitest.Must(f, err)
 	r.fuzz(f, asWorkload(f, marathon.Abilities(), apps), asDocument(f, marathon.JSONFormat(), marathon.Definitions{Apps: apps}))
 }
 
 func FuzzMarathonPodReplies(f *testing.F) {
 	r := newReplay(f, "pod.json")
 	apps, err := marathon.Connect(marathon.Config{URL: r.url})
-	must(f, err)
+	clitest.Must(f, err)
 	r.fuzz(f, asDocument(f, marathon.JSONFormat(), marathon.Definitions{Apps: apps}))
 }
 
@@ -192,7 +193,7 @@ func FuzzErrorReplies(f *testing.F) {
 	engine, dockerErr := dockerAt(url)
 	jobs, nomadErr := nomad.Connect(nomad.Config{Address: url})
 	apps, marathonErr := marathon.Connect(marathon.Config{URL: url})
-	must(f, errors.Join(dockerErr, nomadErr, marathonErr))
+	clitest.Must(f, errors.Join(dockerErr, nomadErr, marathonErr))
 	f.Fuzz(func(t *testing.T, at uint8, text string) {
 		status := statuses[int(at)%len(statuses)]
 		current.Store(new(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {

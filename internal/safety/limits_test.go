@@ -40,7 +40,7 @@ func TestDocumentsAndPortsPastTheLimitsFailValidate(t *testing.T) {
 	f.Write(config)
 	for _, problem := range f.Validate() {
 		label := strings.Split(*problem.Snippet.Context, `"`)[3]
-		expectAll(t, problem.Summary+problem.Detail, "Invalid "+want[label][0], want[label][1])
+		clitest.ExpectContains(t, problem.Summary+problem.Detail, "Invalid "+want[label][0], want[label][1])
 		delete(want, label)
 	}
 	if len(want) > 0 {
@@ -53,10 +53,10 @@ func TestWhatIsNoSmallRegularFileFailsThePlan(t *testing.T) {
 	f := clitest.New(t, clitest.Terraform)
 	f.Setenv("NOMAD_ADDR", clitest.NomadAddress(t))
 	f.Setenv("DOCKER_HOST", clitest.DockerHost(t))
-	must(t, os.Mkdir(f.Path("folder"), 0o700))
-	must(t, syscall.Mkfifo(f.Path("pipe"), 0o600))
+	clitest.Must(t, os.Mkdir(f.Path("folder"), 0o700))
+	clitest.Must(t, syscall.Mkfifo(f.Path("pipe"), 0o600))
 	f.WriteFile("huge", "")
-	must(t, os.Truncate(f.Path("huge"), int64(core.GiB)))
+	clitest.Must(t, os.Truncate(f.Path("huge"), int64(core.GiB)))
 	f.WriteFile("large", strings.Repeat("a", int(core.MaxTextSize/2)+1))
 
 	jobspec := func(label, expression string) string {
@@ -75,5 +75,5 @@ func TestWhatIsNoSmallRegularFileFailsThePlan(t *testing.T) {
 		want = append(want, name+asFile, "file(): "+name+asText, name+asText+" Set build.dockerfile")
 	}
 	f.Write(config)
-	expectAll(t, f.RunFails("plan"), append(want, "Invalid file.source")...)
+	clitest.ExpectContains(t, f.RunFails("plan"), append(want, "Invalid file.source")...)
 }

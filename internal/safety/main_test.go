@@ -25,13 +25,6 @@ func TestMain(m *testing.M) {
 	clitest.Main(m)
 }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func serve(t testing.TB, handler http.HandlerFunc) *httptest.Server {
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
@@ -45,16 +38,4 @@ func serveTLS(t testing.TB, handler http.HandlerFunc) (server *httptest.Server, 
 	server.StartTLS()
 	t.Cleanup(server.Close)
 	return server, string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}))
-}
-
-// fromWindows is a text as Notepad saves it.
-func fromWindows(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") }
-
-func expectAll(t testing.TB, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q is missing from:\n%.4000s", part, text)
-		}
-	}
 }

@@ -21,7 +21,7 @@ import (
 // secretInputs returns the path of each sensitive input in the provider's schema, and whether state may hold it.
 func secretInputs(t *testing.T) map[string]bool {
 	schemas, err := provider.NewServer("test").GetProviderSchema(t.Context(), &tfprotov6.GetProviderSchemaRequest{})
-	must(t, err)
+	clitest.Must(t, err)
 	stored := map[string]bool{}
 	var walk func(path string, block *tfprotov6.SchemaBlock)
 	walk = func(path string, block *tfprotov6.SchemaBlock) {
@@ -109,7 +109,7 @@ func (p *planted) deploy() {
 	p.t.Cleanup(func() {
 		p.Destroy()
 		log := p.ReadFile(traceFile)
-		expectAll(p.t, log, "tf_rpc=ApplyResourceChange")
+		clitest.ExpectContains(p.t, log, "tf_rpc=ApplyResourceChange")
 		p.expectNone("the trace log", log)
 		p.expectNone("the output", p.Transcript())
 	})
@@ -131,14 +131,14 @@ func (p *planted) savePlan(options ...string) {
 	p.t.Helper()
 	p.Run(append([]string{"plan", "-out=" + planFile}, options...)...)
 	archive, err := zip.OpenReader(p.Path(planFile))
-	must(p.t, err)
+	clitest.Must(p.t, err)
 	defer archive.Close()
 	var all strings.Builder
 	for _, entry := range archive.File {
 		file, err := entry.Open()
-		must(p.t, err)
+		clitest.Must(p.t, err)
 		_, err = io.Copy(&all, file)
-		must(p.t, err)
+		clitest.Must(p.t, err)
 	}
 	p.expectOnlyStored("the plan file", all.String())
 }

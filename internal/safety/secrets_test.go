@@ -27,7 +27,7 @@ import (
 func TestEverySecretInputHasAMarker(t *testing.T) {
 	inputs := secretInputs(t)
 	files, err := filepath.Glob("testdata/*.tf.in")
-	must(t, err)
+	clitest.Must(t, err)
 	marked := map[string]bool{}
 	for _, file := range files {
 		for _, match := range slot.FindAllStringSubmatch(template(t, filepath.Base(file)), -1) {
@@ -48,21 +48,19 @@ func TestEverySecretInputHasAMarker(t *testing.T) {
 // template returns a configuration with each placeholder replaced by the text that follows it.
 func template(t *testing.T, name string, replacements ...string) string {
 	text, err := os.ReadFile(filepath.Join("testdata", name))
-	must(t, err)
+	clitest.Must(t, err)
 	return strings.NewReplacer(replacements...).Replace(string(text))
 }
 
-func uniqueName() string { return "marker" + strings.ToLower(rand.Text()[:8]) }
-
 func asJSON(t *testing.T, values ...any) string {
 	text, err := json.Marshal(values)
-	must(t, err)
+	clitest.Must(t, err)
 	return string(text)
 }
 
 func TestDockerKeepsItsSecrets(t *testing.T) {
 	t.Parallel()
-	name := uniqueName()
+	name := clitest.UniqueName("marker")
 	registry, username, password := clitest.PrivateRegistry(t)
 	quoted := func(file string) string { return clitest.Quote(clitest.AccessFile(t, file)) }
 	p := plant(t, clitest.Terraform, template(t, "docker.tf.in", "NAME", name, "PRIVATE_REGISTRY", registry, "REGISTRY", clitest.Registry(t), "USERNAME", username,
@@ -75,29 +73,29 @@ func TestDockerKeepsItsSecrets(t *testing.T) {
 	p.deploy()
 
 	engine, err := client.NewClientWithOpts(client.WithHost(clitest.DockerHost(t)), client.WithAPIVersionNegotiation())
-	must(t, err)
+	clitest.Must(t, err)
 	defer engine.Close()
 	container, err := engine.ContainerInspect(t.Context(), name)
-	must(t, err)
+	clitest.Must(t, err)
 	service, _, err := engine.ServiceInspectWithRaw(t.Context(), name, swarm.ServiceInspectOptions{})
-	must(t, err)
+	clitest.Must(t, err)
 	secrets, err := engine.SecretList(t.Context(), swarm.SecretListOptions{})
-	must(t, err)
+	clitest.Must(t, err)
 	config, _, err := engine.ConfigInspectWithRaw(t.Context(), name)
-	must(t, err)
+	clitest.Must(t, err)
 	task := service.Spec.TaskTemplate.ContainerSpec
 	p.expectSent(asJSON(t, container.Config.Env, task.Env, config.Spec.Data), "docker_container.secret_env", "docker_service.secret_env", "docker_config.")
 	p.expectNone("labels and names", asJSON(t, container.Config.Labels, service.Spec.Labels, task.Labels, task.Secrets, secrets, config.Spec.Annotations))
 
-	expectAll(t, p.failUpdate(), "container says (sensitive) (sensitive) (sensitive) (sensitive)",
+	clitest.ExpectContains(t, p.failUpdate(), "container says (sensitive) (sensitive) (sensitive) (sensitive)",
 		"service says (sensitive) (sensitive) (sensitive) (sensitive)", "build says (sensitive) 1")
 }
 
 func TestNomadKeepsItsSecrets(t *testing.T) {
 	t.Parallel()
-	name := uniqueName()
+	name := clitest.UniqueName("marker")
 	agent, err := url.Parse(clitest.NomadAddress(t))
-	must(t, err)
+	clitest.Must(t, err)
 	var headers sync.Map
 	proxy := httputil.NewSingleHostReverseProxy(agent)
 	proxy.ErrorHandler = func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) }
@@ -106,33 +104,33 @@ func TestNomadKeepsItsSecrets(t *testing.T) {
 		proxy.ServeHTTP(w, r)
 	})
 	p := plant(t, clitest.OpenTofu, template(t, "nomad.tf.in", "NAME", name, "REGISTRY", clitest.Registry(t), "ADDRESS", server.URL,
-		"CA_PEM", clitest.Quote(fromWindows(ca)), "CERT_PEM", clitest.Quote(fromWindows(clitest.AccessFile(t, "cert.pem")))),
-		map[string]string{"provider.nomad.tls.key": fromWindows(clitest.AccessFile(t, "key.pem"))})
+		"CA_PEM", clitest.Quote(clitest.FromWindows(ca)), "CERT_PEM", clitest.Quote(clitest.FromWindows(clitest.AccessFile(t, "cert.pem")))),
+		map[string]string{"provider.nomad.tls.key": clitest.FromWindows(clitest.AccessFile(t, "key.pem"))})
 	p.deploy()
 
 	sent, _ := headers.Load("last")
 	p.expectSent(fmt.Sprint(sent), "provider.nomad.token", "provider.nomad.headers")
 	nomad, err := api.NewClient(&api.Config{Address: agent.String()})
-	must(t, err)
+	clitest.Must(t, err)
 	typed, _, err := nomad.Jobs().Info(name, nil)
-	must(t, err)
+	clitest.Must(t, err)
 	native, _, err := nomad.Jobs().Info(name+"-spec", nil)
-	must(t, err)
+	clitest.Must(t, err)
 	source, _, err := nomad.Jobs().Submission(name+"-spec", 0, nil)
-	must(t, err)
+	clitest.Must(t, err)
 	variable, _, err := nomad.Variables().Read(name, nil)
-	must(t, err)
+	clitest.Must(t, err)
 	p.expectSent(asJSON(t, typed, native, variable), "nomad_")
 	p.expectNone("meta", asJSON(t, typed.Meta, typed.TaskGroups[0].Meta, native.Meta, native.TaskGroups[0].Meta))
 	p.expectNone("the stored source", asJSON(t, source))
 
-	expectAll(t, p.failUpdate(), "job says (sensitive) (sensitive) (sensitive) (sensitive)", "jobspec says (sensitive) (sensitive)")
+	clitest.ExpectContains(t, p.failUpdate(), "job says (sensitive) (sensitive) (sensitive) (sensitive)", "jobspec says (sensitive) (sensitive)")
 }
 
 func TestMarathonKeepsItsSecrets(t *testing.T) {
 	t.Parallel()
 	key, err := rsa.GenerateKey(rand.Reader, 2048)
-	must(t, err)
+	clitest.Must(t, err)
 	password, account := newMarkerValue(), &simulator.Account{UID: "ci", Password: newMarkerValue(), PublicKey: &key.PublicKey}
 	var launched sync.Map
 	outcome := func(task simulator.Launch) (o simulator.Outcome) {
@@ -145,27 +143,27 @@ func TestMarathonKeepsItsSecrets(t *testing.T) {
 	dcos := simulator.New(simulator.Options{DCOS: account, Outcome: outcome})
 	t.Cleanup(func() { basic.Close(); dcos.Close() })
 	secure, ca := serveTLS(t, dcos.ServeHTTP)
-	p := plant(t, clitest.Terraform, template(t, "marathon.tf.in", "BASIC_URL", serve(t, basic.ServeHTTP).URL, "DCOS_URL", secure.URL, "CA_PEM", clitest.Quote(fromWindows(ca))),
+	p := plant(t, clitest.Terraform, template(t, "marathon.tf.in", "BASIC_URL", serve(t, basic.ServeHTTP).URL, "DCOS_URL", secure.URL, "CA_PEM", clitest.Quote(clitest.FromWindows(ca))),
 		map[string]string{
 			"provider.marathon.password": password, "provider.marathon.token": dcos.NewToken(), "provider.marathon.login.password": account.Password,
-			"provider.marathon.login.private_key": fromWindows(string(pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)}))),
+			"provider.marathon.login.private_key": clitest.FromWindows(string(pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)}))),
 		})
 	p.deploy()
 
 	env, _ := launched.Load("/typed")
 	p.expectSent(fmt.Sprint(env), "marathon_app.")
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, secure.URL+"/v2/apps/typed", nil)
-	must(t, err)
+	clitest.Must(t, err)
 	request.Header.Set("Authorization", "token="+dcos.NewToken())
 	reply, err := secure.Client().Do(request)
-	must(t, err)
+	clitest.Must(t, err)
 	defer reply.Body.Close()
 	var held struct {
 		App struct{ Labels map[string]string }
 	}
-	must(t, json.NewDecoder(reply.Body).Decode(&held))
-	expectAll(t, asJSON(t, held), "STORED")
+	clitest.Must(t, json.NewDecoder(reply.Body).Decode(&held))
+	clitest.ExpectContains(t, asJSON(t, held), "STORED")
 	p.expectNone("labels", asJSON(t, held))
 
-	expectAll(t, p.failUpdate(), `app says (sensitive) "(sensitive)"`)
+	clitest.ExpectContains(t, p.failUpdate(), `app says (sensitive) "(sensitive)"`)
 }
