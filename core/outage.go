@@ -21,6 +21,13 @@ type Contact struct{ alive atomic.Bool }
 // Heard notes an answer, after which silence is worth waiting out.
 func (c *Contact) Heard() { c.alive.Store(true) }
 
+type steadfastKey struct{}
+
+// steadfast has Outlast wait for as long as the context lasts, for steps that must not be left half done. The context needs a deadline.
+func steadfast(ctx context.Context) context.Context {
+	return context.WithValue(ctx, steadfastKey{}, true)
+}
+
 // Outlast repeats attempt, for a bounded time, while it returns ErrUnreachable.
 // The time counts from the first attempt, so calls within one another do not multiply it.
 func (c *Contact) Outlast(ctx context.Context, attempt func() error) (err error) {
@@ -32,7 +39,7 @@ func (c *Contact) Outlast(ctx context.Context, attempt func() error) (err error)
 		if c.alive.Load() {
 			patience = outagePatience
 		}
-		return !errors.Is(err, ErrUnreachable) || time.Since(start) > patience, nil
+		return !errors.Is(err, ErrUnreachable) || time.Since(start) > patience && ctx.Value(steadfastKey{}) == nil, nil
 	})
 	return err
 }

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -65,13 +66,31 @@ func isRead(request *http.Request) bool {
 	return request.Method == http.MethodGet || request.Method == http.MethodHead
 }
 
-func (t PatientTransport) sendCopy(request *http.Request, silence time.Duration) (_ *http.Response, err error) {
-	if request = request.Clone(request.Context()); request.GetBody != nil {
-		if request.Body, err = request.GetBody(); err != nil {
-			return nil, err
-		}
+func (t PatientTransport) sendCopy(request *http.Request, silence time.Duration) (*http.Response, error) {
+	request, err := Resendable(request.Context(), request)
+	if err != nil {
+		return nil, err
 	}
 	return t.exchange(request, silence)
+}
+
+// Resendable copies a request, with its body rewound.
+func Resendable(ctx context.Context, request *http.Request) (_ *http.Request, err error) {
+	if request = request.Clone(ctx); request.GetBody != nil {
+		request.Body, err = request.GetBody()
+	}
+	return request, err
+}
+
+// Peek returns the start of a reply's body, and leaves all of it to be read.
+func Peek(reply *http.Response) string {
+	buffered := bufio.NewReader(reply.Body)
+	start, _ := buffered.Peek(int(KiB)) // A short body is no fault, and a broken one fails its reader too.
+	reply.Body = struct {
+		io.Reader
+		io.Closer
+	}{buffered, reply.Body}
+	return string(start)
 }
 
 var errSilent = errors.New("it did not answer")

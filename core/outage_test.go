@@ -36,6 +36,37 @@ func TestAWriteIsSentAgainOnlyIfItHasNotArrived(t *testing.T) {
 	}
 }
 
+func TestARestoreWaitsForTheBackendAsLongAsItsOwnTimeLasts(t *testing.T) {
+	for away, want := range map[time.Duration]string{2 * outagePatience: "was restored", 2 * restoreTimeout: "failed too"} {
+		synctest.Test(t, func(t *testing.T) {
+			_, err := undo(t.Context(), awayUntil{back: time.Now().Add(away)}, "", errors.New("it crashed"), secrets{})
+			if !strings.Contains(err.Error(), want) {
+				t.Errorf("away for %s: %v", away, err)
+			}
+		})
+	}
+}
+
+// awayUntil is a deployment whose backend gives no answer before a time.
+type awayUntil struct {
+	Deployment
+	back time.Time
+}
+
+func (awayUntil) Progress(context.Context) (Progress, error) { return Progress{}, nil }
+func (awayUntil) Keep(context.Context) error                 { return nil }
+
+func (a awayUntil) Undo(ctx context.Context) (Deployment, error) {
+	var contact Contact
+	contact.Heard()
+	return a, contact.Outlast(ctx, func() error {
+		if time.Now().Before(a.back) {
+			return ErrUnreachable
+		}
+		return nil
+	})
+}
+
 func TestATransportRepeatsOnlyWhatIsSafeAndNotForEver(t *testing.T) {
 	answer := func(status int) Transport {
 		return func(*http.Request) (*http.Response, error) {

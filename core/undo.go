@@ -26,6 +26,9 @@ func undo(ctx context.Context, deployment Deployment, whyNot string, failure err
 	interrupted := errors.Is(context.Cause(ctx), ErrInterrupted)
 	ctx, cancel := context.WithTimeoutCause(context.WithoutCancel(ctx), restoreTimeout, fmt.Errorf("timed out after %s", FormatDuration(restoreTimeout)))
 	defer cancel()
+	if !interrupted {
+		ctx = steadfast(ctx)
+	}
 
 	if whyNot != "" {
 		failure = fmt.Errorf("%w\n\nThe new version was left in place, as %s. The next apply tries it again", failure, whyNot)

@@ -128,7 +128,7 @@ func (l Lifecycle) keep(ctx context.Context, w Workload, deployment Deployment, 
 	// Keeping may stop the old instance, which has its own time for that.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), restoreTimeout+w.Stop.Timeout.Value)
 	defer cancel()
-	if err := deployment.Keep(ctx); err != nil {
+	if err := deployment.Keep(steadfast(ctx)); err != nil {
 		return unsettled(before, after), err
 	}
 	outputs, err := l.outputsAfterWrite(ctx, w, after)

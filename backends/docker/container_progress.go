@@ -9,6 +9,7 @@ import (
 
 	"github.com/docker/docker/api/types/container"
 
+	"terraform-provider-workload/backends/docker/engine"
 	"terraform-provider-workload/core"
 )
 
@@ -23,6 +24,8 @@ type containerRun struct {
 	restartsBefore int
 	keep           func(context.Context) error
 	undo           func(context.Context) (core.Deployment, error)
+	// displaced is the ID of a stopped predecessor that a restart of the engine would start again.
+	displaced string
 
 	// lastExit is remembered because the engine clears the exit code at each restart.
 	lastExit string
@@ -56,7 +59,14 @@ func (r *containerRun) Progress(ctx context.Context) (core.Progress, error) {
 		return progress, nil
 	}
 	held, err := r.containers.inspect(ctx, r.id)
+	if err == nil && hasGivenUp(held.State) {
+		// That may be the work of an engine that is shutting down, and will start it again.
+		held, err = r.containers.inspect(engine.Afresh(ctx), r.id)
+	}
 	if err != nil {
+		return progress, err
+	}
+	if revived, err := r.displaceAgain(ctx); revived || err != nil {
 		return progress, err
 	}
 	r.tty = held.Config.Tty
@@ -87,6 +97,26 @@ func (r *containerRun) Progress(ctx context.Context) (core.Progress, error) {
 		progress.Healthy = []string{state.StartedAt}
 	}
 	return progress, nil
+}
+
+// displaceAgain stops a predecessor that has come back, and may have taken this container's port, or be writing to its volumes.
+func (r *containerRun) displaceAgain(ctx context.Context) (revived bool, err error) {
+	if r.displaced == "" {
+		return false, nil
+	}
+	old, err := r.containers.inspect(ctx, r.displaced)
+	if err != nil || !isUp(old.State) {
+		return false, unlessGone(err)
+	}
+	if err := r.containers.stopForNow(ctx, r.displaced); err != nil || r.workload.Mode.IsJob() {
+		return true, err
+	}
+	return true, r.containers.setReplicas(ctx, r.id, 1)
+}
+
+// hasGivenUp reports whether a container is in a state that ends the wait.
+func hasGivenUp(state *container.State) bool {
+	return !state.Restarting && (!state.Running || core.ValueOf(state.Health).Status == container.Unhealthy)
 }
 
 func exitReason(state *container.State) string {

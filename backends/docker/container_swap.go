@@ -68,6 +68,9 @@ func (c Containers) swap(ctx context.Context, held container.InspectResponse, w 
 		return restored, errors.Join(err, restoreErr)
 	}
 	if w.Rollout.Order == core.StopFirst {
+		if held.HostConfig.RestartPolicy.IsAlways() {
+			run.displaced = held.ID
+		}
 		if err := c.stopForNow(ctx, held.ID); err != nil {
 			return run, err
 		}

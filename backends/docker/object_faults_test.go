@@ -11,10 +11,8 @@ import (
 
 // behindProxy returns the fixture's resource, whose version is in a label.
 func (f *fixture) behindProxy(kind string, lines ...string) faults.Resource {
-	proxy := faults.NewProxy(f.t)
-	f.Setenv("DOCKER_HOST", "tcp://"+proxy.Before(f.engine.host))
 	return faults.Resource{
-		Folder: f.Folder, Proxy: proxy,
+		Folder: f.Folder, Proxy: f.proxied(),
 		Write: func(version int) {
 			body := strings.ReplaceAll(strings.Join(lines, "\n"), "VERSION", fmt.Sprint(version))
 			f.declare(hclResource(kind, "it", `name = "NAME"`, fmt.Sprintf("labels = { version = %d }", version), body))

@@ -27,9 +27,10 @@ func (e *Connection) newClient(endpoint dockercontext.Endpoint) (*client.Client,
 		return nil, err
 	}
 	var httpClient *http.Client
+	var transport *http.Transport
 	adjust := func(c *client.Client) error {
 		httpClient = c.HTTPClient()
-		transport := httpClient.Transport.(*http.Transport)
+		transport = httpClient.Transport.(*http.Transport)
 		transport.MaxIdleConns, transport.MaxIdleConnsPerHost = idleConnections, idleConnections
 		if e.ssh != nil {
 			transport.DialContext, transport.Proxy, transport.MaxConnsPerHost = e.ssh.dial, nil, maxSSHConnections
@@ -42,7 +43,7 @@ func (e *Connection) newClient(endpoint dockercontext.Endpoint) (*client.Client,
 		return nil, err
 	}
 	// Only now: the client finds its dialer and TLS settings in an unwrapped transport.
-	httpClient.Transport = versionFloor{withoutEchoedLogins(core.GuardReplies(e.patient(httpClient.Transport))), e.address}
+	httpClient.Transport = versionFloor{withoutEchoedLogins(core.GuardReplies(e.patient(newRestartFilter(transport, e.address)))), e.address}
 	return engineClient, nil
 }
 
