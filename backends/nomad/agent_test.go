@@ -22,13 +22,13 @@ type securedAgent struct {
 	token  string
 }
 
-const securedAgentConfig = `
-region    = "north"
+// listenerConfig is a lone server on three given ports.
+const listenerConfig = `
 bind_addr = "127.0.0.1"
 ports {
-  http = %[2]d
-  rpc  = %[3]d
-  serf = %[4]d
+  http = %[1]d
+  rpc  = %[2]d
+  serf = %[3]d
 }
 advertise {
   http = "127.0.0.1"
@@ -38,19 +38,22 @@ advertise {
 server {
   enabled          = true
   bootstrap_expect = 1
-}
+}`
+
+const securedAgentConfig = listenerConfig + `
+region = "north"
 acl { enabled = true }
 vault {
   enabled = true
-  address = "https://127.0.0.1:%[2]d"
+  address = "https://127.0.0.1:%[1]d"
   default_identity { aud = ["vault.io"] }
 }
 tls {
   http                = true
   verify_https_client = true
-  ca_file             = "%[1]s/ca.pem"
-  cert_file           = "%[1]s/engine.pem"
-  key_file            = "%[1]s/engine-key.pem"
+  ca_file             = "%[4]s/ca.pem"
+  cert_file           = "%[4]s/engine.pem"
+  key_file            = "%[4]s/engine-key.pem"
 }`
 
 func startSecuredAgent(t *testing.T) (agent securedAgent) {
@@ -62,7 +65,7 @@ func startSecuredAgent(t *testing.T) (agent securedAgent) {
 		}
 	}
 	access, dir, ports := clitest.AccessFolder(t), t.TempDir(), unusedPorts(t, 3)
-	must(os.WriteFile(filepath.Join(dir, "agent.hcl"), fmt.Appendf(nil, securedAgentConfig, access, ports[0], ports[1], ports[2]), 0o600))
+	must(os.WriteFile(filepath.Join(dir, "agent.hcl"), fmt.Appendf(nil, securedAgentConfig, ports[0], ports[1], ports[2], access), 0o600))
 	server := exec.CommandContext(t.Context(), "nomad", "agent", "-config", "../../lab/nomad.hcl", "-config", filepath.Join(dir, "agent.hcl"), "-data-dir", filepath.Join(dir, "data"))
 	var log bytes.Buffer
 	server.Stdout, server.Stderr = &log, &log

@@ -136,8 +136,6 @@ func (j *Jobs) classify(err error) error {
 		return core.Classify(core.ErrExists, errors.New(text))
 	case strings.Contains(text, "Enforcing job modify index"):
 		return core.Classify(core.ErrConflict, errors.New(text))
-	case strings.Contains(text, "No cluster leader"):
-		return j.address.Unreachable(errors.New(text))
 	}
 	return j.address.Refused(reply.StatusCode(), text)
 }

@@ -38,6 +38,9 @@ func (r *rollout) failures(allocation *api.AllocationListStub, group *api.TaskGr
 			}
 		case api.TaskDriverFailure, api.TaskSetupFailure, api.TaskFailedValidation, api.TaskArtifactDownloadFailed, taskHookFailed:
 			failure.Reason, failure.Final = core.StartFailure(event.DisplayMessage), true
+			if metStartingServer(event) && willBeRescheduled(allocation, group) {
+				told, failure.Final = true, false
+			}
 		case api.TaskTerminated:
 			if !told && (event.ExitCode != 0 || event.Signal != 0 || !runsToCompletion(r.job) && staysUp(task)) {
 				failure.Reason = core.ExitReason(event.ExitCode, event.Details["oom_killed"] == "true")
@@ -56,6 +59,12 @@ func (r *rollout) failures(allocation *api.AllocationListStub, group *api.TaskGr
 }
 
 const taskHookFailed = "Task hook failed"
+
+// metStartingServer recognises a setup that failed for want of a server. One that has only just started also refuses its own nodes.
+func metStartingServer(event *api.TaskEvent) bool {
+	return event.Type == api.TaskSetupFailure &&
+		(strings.Contains(event.DisplayMessage, "rpc error: Permission denied") || inTransition.MatchString(event.DisplayMessage))
+}
 
 // hadItsChance reports whether a task ran for most of the time that one of its checks allows. A group's
 // checks begin while the image is still being pulled, and so can restart a task that has only just started.

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"strings"
 
 	"github.com/hashicorp/go-cleanhttp"
 	"github.com/hashicorp/nomad/api"
@@ -31,7 +32,7 @@ func newHTTPClient(location *url.URL, settings *api.TLSConfig, contact *core.Con
 			return (&net.Dialer{}).DialContext(ctx, "unix", location.Path)
 		}
 	}
-	patient := core.PatientTransport{Next: transport, Contact: contact, Idempotent: isIdempotent}
+	patient := core.PatientTransport{Next: transitionsAsOutages(transport), Contact: contact, Idempotent: isIdempotent}
 	// The library finds the TLS settings only in an unwrapped transport.
 	return &http.Client{Transport: core.GuardReplies(patient)}, api.ConfigureTLS(&http.Client{Transport: transport}, settings)
 }
@@ -47,4 +48,21 @@ func isIdempotent(request *http.Request) bool {
 		return idempotentDeletes.MatchString(request.URL.Path)
 	}
 	return idempotentPuts.MatchString(request.URL.Path)
+}
+
+// inTransition is what a server says, with a 500, while it starts, stops or holds an election, and what an agent says that has lost its server.
+var inTransition = regexp.MustCompile(`No cluster leader|Not ready to serve consistent reads|leadership lost|node is not the leader|raft is already shutdown|` +
+	`^no servers|rpc error: .*(EOF|connection refused|connection reset|broken pipe|session shutdown|stream closed)`)
+
+// transitionsAsOutages gives those answers the status of an outage, so that they are waited out like any other.
+func transitionsAsOutages(next http.RoundTripper) core.Transport {
+	return func(request *http.Request) (*http.Response, error) {
+		reply, err := next.RoundTrip(request)
+		// These go on to a node, which may be gone for good.
+		toNode := strings.Contains(request.URL.Path, "/v1/client/")
+		if err == nil && reply.StatusCode == http.StatusInternalServerError && !toNode && inTransition.MatchString(core.Peek(reply)) {
+			reply.StatusCode = http.StatusServiceUnavailable
+		}
+		return reply, err
+	}
 }

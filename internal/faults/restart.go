@@ -1,6 +1,7 @@
 package faults
 
 import (
+	"net"
 	"net/http"
 	"regexp"
 	"sync"
@@ -18,7 +19,7 @@ type Restart struct {
 	Starting []func(*Exchange)
 
 	mutex             sync.Mutex
-	open              map[string]bool
+	open              map[net.Addr]bool
 	written, stopping bool
 	// away and started count the requests of the two phases.
 	away, started int
@@ -30,10 +31,11 @@ func (r *Restart) Handle(e *Exchange) { r.fate(e)(e) }
 func (r *Restart) fate(e *Exchange) func(*Exchange) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	connection := e.request.RemoteAddr
+	// Each connection has a pointer of its own here, whereas a client's port may be used again.
+	connection, _ := e.request.Context().Value(http.LocalAddrContextKey).(net.Addr)
 	if !r.stopping {
 		if r.open == nil {
-			r.open = map[string]bool{}
+			r.open = map[net.Addr]bool{}
 		}
 		r.open[connection] = true
 		r.stopping = r.written && regexp.MustCompile(r.At).MatchString(e.String())
