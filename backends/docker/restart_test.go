@@ -78,16 +78,19 @@ func TestEngineRestartFaults(t *testing.T) {
 		f := newContainer(t)
 		restart := f.useOwnEngine()
 		survives(f, restart, "created")
-		const pinned = "restart { condition = \"always\" }\nport {\ncontainer = 80\nhost = 8080\n}"
-		survives(f, restart, "swapped", pinned)
-		// The engine starts the stopped container too, and the two race for the port.
-		survives(f, restart, "raced", pinned)
+		survives(f, restart, "swapped")
 
 		// This one does not come back with the engine, so the old one must.
 		ok, failure := f.applyAcross(restart, "lost", `restart { condition = "never" }`)
 		f.expect("success", fmt.Sprint(ok), "false")
 		f.expectMentions(failure, "The previous version was restored")
-		f.expect("the versions that run", f.running(), "raced")
+		f.expect("the versions that run", f.running(), "swapped")
+
+		// The engine starts the stopped container too, and the two race for the port.
+		const pinned = "restart { condition = \"always\" }\nport {\ncontainer = 80\nhost = 8080\n}"
+		f.gated("swapped", pinned)
+		f.Apply()
+		survives(f, restart, "raced", pinned)
 	})
 	t.Run("Service", func(t *testing.T) {
 		f := newService(t)
