@@ -103,7 +103,8 @@ func TestHeadersAreSentAndARequestThatIsTurnedAwayIsRepeated(t *testing.T) {
 		switch {
 		case r.Header.Get("X-Gate") != "open":
 			w.WriteHeader(http.StatusForbidden)
-		case requests.Add(1)%2 == 1:
+		// Not every second one: a write and the read that checks on it take turns, so the write would never pass.
+		case requests.Add(1)%3 == 1:
 			w.WriteHeader(http.StatusTooManyRequests)
 		default:
 			return true
