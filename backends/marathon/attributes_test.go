@@ -3,6 +3,7 @@ package marathon
 import (
 	"encoding/json"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -143,6 +144,7 @@ var ownAttributes = []attribute{
 	{fieldParameter, func(_ *workload, s *Settings, _ int, t string) { s.Parameters = []Parameter{{"shm-size", t}} }, `"key":"shm-size","value":"#"`, 0},
 	{fieldPersistent, func(w *workload, s *Settings, n int, _ string) {
 		w.Mounts, s.PersistentVolumes = []core.Mount{{Type: persistentMount, Source: "d", Target: "/d"}}, []PersistentVolume{{Name: "d", Size: core.Size(n) * core.MiB}}
+		s.AllowVolumeLoss = true
 	}, `"size":#,"type":"root"}},{"containerPath":"/d","hostPath":"d","mode":"RW"}`, 0},
 	{fieldExternal, func(w *workload, s *Settings, _ int, t string) {
 		w.Mounts, s.ExternalVolumes = []core.Mount{{Type: externalMount, Source: "e", Target: "/d"}}, []ExternalVolume{{Name: "e", Options: texts{"dvdi/driver": t}}}
@@ -163,8 +165,11 @@ func (c cluster) stored(t *testing.T, id core.ID) string {
 	check(t, err)
 	text, err := json.Marshal(held.document)
 	check(t, err)
-	return string(text)
+	return secretMark.ReplaceAllString(string(text), "")
 }
+
+// secretMark is random, and outlives the secrets that it came with.
+var secretMark = regexp.MustCompile(`,"terraform\.workload\.secret-mark":"\w+"`)
 
 func check(t *testing.T, err error) {
 	t.Helper()

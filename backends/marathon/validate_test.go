@@ -60,7 +60,7 @@ func TestEditsThatEraseAVolumeAreRefusedUnlessAllowed(t *testing.T) {
 		edit(&w, s)
 		return w
 	}
-	a, prior := Abilities(), resident(func(*workload, *Settings) {})
+	a := Abilities()
 	for name, c := range map[string]struct {
 		edit   func(*workload, *Settings)
 		erases bool
@@ -77,6 +77,7 @@ func TestEditsThatEraseAVolumeAreRefusedUnlessAllowed(t *testing.T) {
 		"volume":       {func(_ *workload, s *Settings) { s.PersistentVolumes = nil }, true},
 	} {
 		for _, allowed := range []bool{false, true} {
+			prior := resident(func(_ *workload, s *Settings) { s.AllowVolumeLoss = allowed })
 			w := resident(func(w *workload, s *Settings) { c.edit(w, s); s.AllowVolumeLoss = allowed })
 			changes := a.Plan(prior, core.Record{}, w, nil)
 			if refusals := a.Refusals(prior, w, nil, changes); (changes.Effect() == core.Replace) != c.erases || (len(refusals) > 0) != (c.erases && !allowed) {

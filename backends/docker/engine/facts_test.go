@@ -17,7 +17,7 @@ func TestFactsAboutTheEngineAreKeptButFailuresAreNot(t *testing.T) {
 	var answered atomic.Int64
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		if !up.Load() {
-			http.Error(w, "starting", http.StatusServiceUnavailable)
+			http.Error(w, "broken", http.StatusInternalServerError)
 			return
 		}
 		answered.Add(1)
