@@ -57,6 +57,8 @@ func (b *bench) createContainers() {
 
 func (b *bench) stack() {
 	own, other := b.folder(ours, "stack", 5), b.folder(theirs, "their_stack", 5)
+	// An engine's first pull and first overlay network are slow for whoever comes first.
+	own.applied().destroy()
 	applies := interleave(1, own.apply, other.apply)
 	plans := interleave(min(b.runs, 3), own.plan, other.plan)
 	destroys := interleave(1, own.destroy, other.destroy)

@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	// A survey begins once more reads than Terraform makes at a time have each taken distantRead or longer.
+	// A survey begins once more reads than Terraform makes at a time have each taken distantRead or longer, or any time at all on a BulkReader.
 	surveyAfter = 10
 	distantRead = 25 * time.Millisecond
 	// Workloads are read ahead once Terraform has asked for one of every sampleOneIn that are like them.

@@ -16,7 +16,7 @@ type survey[T any] struct {
 	slots chan struct{}
 
 	mutex sync.Mutex
-	// slowReads counts direct reads. One that is quick sets near for good.
+	// slowReads counts direct reads. One that is quick sets near for good, unless reading in bulk pays even then.
 	slowReads int
 	near      bool
 	// lifetime is nil until the listing is requested, and ends at expiry.
@@ -69,7 +69,8 @@ func (s *survey[T]) claim(id ID) func() (T, error) {
 func (s *survey[T]) noteRead(took time.Duration) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	s.near = s.near || took < distantRead
+	_, savesRequests := s.lister.(BulkReader[T])
+	s.near = s.near || took < distantRead && !savesRequests
 	if s.slowReads++; s.slowReads > surveyAfter && !s.near && s.lifetime == nil {
 		lifetime, end := context.WithCancel(context.Background())
 		s.lifetime, s.expiry = lifetime, time.Now().Add(shelfLife)

@@ -1,6 +1,8 @@
 package core
 
 import (
+	"compress/gzip"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -45,10 +47,23 @@ func LimitReplies(next http.RoundTripper) http.RoundTripper {
 			request.Header.Del("Accept-Encoding")
 		}
 		reply, err := next.RoundTrip(request)
-		if err == nil {
-			reply.Body = &limitedReply{reply.Body, MaxReplySize}
+		if err != nil {
+			return nil, err
 		}
-		return reply, err
+		// A client library would unpack, beyond the limit's reach, what was packed unasked.
+		if reply.Header.Get("Content-Encoding") == "gzip" {
+			unpacked, err := gzip.NewReader(reply.Body)
+			if err != nil {
+				return nil, errors.Join(err, reply.Body.Close())
+			}
+			reply.Header.Del("Content-Encoding")
+			reply.Body, reply.ContentLength = struct {
+				io.Reader
+				io.Closer
+			}{unpacked, reply.Body}, -1
+		}
+		reply.Body = &limitedReply{reply.Body, MaxReplySize}
+		return reply, nil
 	})
 }
 
