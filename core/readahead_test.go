@@ -204,3 +204,29 @@ func TestWhatWasReadAheadServesNoOtherKindOrRegion(t *testing.T) {
 		}
 	})
 }
+
+// inBulk is a backend that reads a namespace at once.
+type inBulk struct{ *distant }
+
+func (inBulk) ReadInBulk(context.Context, string) (ReadFunc[string], error) {
+	return func(context.Context, ID) (string, error) { return "bulk", nil }, nil
+}
+
+func TestABackendThatReadsInBulkDoesSoNearbyToo(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		d := newDistant(map[string]int{"shop": 20})
+		d.latency = time.Millisecond
+		var ahead ReadAhead[string]
+		for i := range 20 {
+			want := "old"
+			if i > surveyAfter {
+				want = "bulk"
+			}
+			if got, err := ahead.read(t.Context(), "app", inBulk{d}, d.Read, nth("shop", i)); got != want || err != nil {
+				t.Errorf("workload %d was read as %q, %v; want %q", i, got, err, want)
+			}
+			time.Sleep(10 * d.latency)
+		}
+		time.Sleep(shelfLife)
+	})
+}
