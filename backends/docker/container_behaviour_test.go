@@ -47,6 +47,27 @@ func TestAFailedSwapPutsBackAFileInAVolume(t *testing.T) {
 	f.expect("the file", f.inside("stat -c '%u %a' /data/conf; cat /data/conf"), "5 600\nprecious")
 }
 
+func TestTheOldContainerReturnsWhenSomeoneRemovesTheNewOne(t *testing.T) {
+	f := newContainer(t)
+	const stopFirst = `rollout { order = "stop-first" }`
+	f.configure(f.image("web:1"), stopFirst)
+	f.Apply()
+	old, next := f.inspect("{{.ID}}"), f.name+".workload-next"
+	f.configure(f.image("web:2"), stopFirst, neverHealthy)
+	apply := f.StartApply()
+	clitest.Eventually(t, func() error {
+		if f.docker("ps", "-q", "--filter", "name="+next) == "" {
+			return fmt.Errorf("%s does not run", next)
+		}
+		return nil
+	})
+	f.docker("rm", "-f", next)
+	if succeeded, _ := apply.Wait(); succeeded {
+		t.Error("the apply succeeded without its container")
+	}
+	f.expect("the container", f.inspect("{{.ID}} {{.State.Running}}"), old+" true")
+}
+
 func TestSecretsOfAFailedUpdateGoWithIt(t *testing.T) {
 	f := newContainer(t)
 	const stays = "rollout { rollback = false }"

@@ -56,7 +56,7 @@ func (c Containers) swap(ctx context.Context, held container.InspectResponse, w 
 	run := c.watch(next, w)
 	run.keep = func(ctx context.Context) error { return c.promote(ctx, next, held.ID, name) }
 	run.undo = func(ctx context.Context) (core.Deployment, error) {
-		if err := c.stop(ctx, next); err != nil {
+		if err := unlessGone(c.stop(ctx, next)); err != nil {
 			return nil, err
 		}
 		// Whatever else fails, the old container is started again.

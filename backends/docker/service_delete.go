@@ -3,6 +3,7 @@ package docker
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/containerd/errdefs"
@@ -19,7 +20,12 @@ func (s Services) Delete(ctx context.Context, w core.Workload) error {
 	if err := s.remove(ctx, id); !errors.Is(err, core.ErrNotFound) {
 		return err
 	}
-	objects, err := s.fileObjects(ctx, id.Joined(separator))
+	return s.removeFiles(ctx, id.Joined(separator))
+}
+
+// removeFiles removes those of a service's files that nothing mounts.
+func (s Services) removeFiles(ctx context.Context, name string) error {
+	objects, err := s.fileObjects(ctx, name)
 	if err != nil {
 		return err
 	}
@@ -46,21 +52,32 @@ func (s Services) remove(ctx context.Context, id core.ID) error {
 
 // removeWithFiles removes the files first: once the service is gone, a refresh drops it from state, and nothing would come back for them.
 func (s Services) removeWithFiles(ctx context.Context, held swarm.Service) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	// Ctrl-C must not leave a service that has lost its files and its nodes.
+	ctx, cancel := core.Lingering(ctx)
+	defer cancel()
 	name, mounted := held.Spec.Name, mountedObjects(held.Spec)
-	if others := slices.DeleteFunc(slices.Clone(mounted), func(o mountedObject) bool { return isFileObject(name, o.name) }); len(others) < len(mounted) {
+	others := slices.DeleteFunc(slices.Clone(mounted), func(o mountedObject) bool { return isFileObject(name, o.name) })
+	mountsFiles := len(others) < len(mounted)
+	if mountsFiles {
 		setMountedObjects(held.Spec.TaskTemplate.ContainerSpec, others)
 		if err := s.ground(ctx, held); err != nil {
 			return err
 		}
 	}
-	objects, err := s.fileObjects(ctx, name)
+	err := s.removeFiles(ctx, name)
 	if err == nil {
-		err = s.removeObjects(ctx, objects)
+		err = unlessGone(s.Classify(s.API.ServiceRemove(ctx, held.ID)))
 	}
-	if err != nil {
+	if !mountsFiles {
 		return err
+	} else if err != nil {
+		return fmt.Errorf("%w\n\nThe service can start no new task now. Destroy it again, or apply to put it back", err)
 	}
-	return unlessGone(s.Classify(s.API.ServiceRemove(ctx, held.ID)))
+	// A rollback may have mounted them again in between.
+	return s.removeFiles(ctx, name)
 }
 
 // ground writes a service so that its new tasks have no node to start on.

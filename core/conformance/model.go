@@ -47,7 +47,7 @@ type model struct {
 
 // walk takes steps of outside drift, edits and an apply, and checks the backend and the next plan after each.
 func (f *fixture) walk(seed, steps uint64) {
-	m := &model{fixture: f, random: rand.New(rand.NewPCG(seed, 0)), parts: f.modelParts(f.reservePort()), picks: map[string]pick{}}
+	m := &model{fixture: f, random: rand.New(rand.NewPCG(seed, 0)), parts: f.modelParts(clitest.ReservePort(f.t)), picks: map[string]pick{}}
 	defer func() {
 		if f.t.Failed() {
 			f.t.Logf("repeat with MODEL_SEEDS=%d MODEL_STEPS=%d\n%s\n%s", seed, steps, strings.Join(m.history, "\n"), f.ReadFile("main.tf"))

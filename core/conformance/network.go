@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"math/rand/v2"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -103,27 +101,7 @@ func (f *fixture) expectOnlyReads(p *proxy) {
 
 // unusedAddress is one of the backend's form at which nothing listens.
 func (f *fixture) unusedAddress() string {
-	return fmt.Sprintf("%s://127.0.0.1:%d", f.traits.Connection.Scheme, f.reservePort())
-}
-
-// reservePort returns a free host port below those that the kernel and the
-// orchestrators pick. Listening on its twin keeps other test processes off it.
-func (f *fixture) reservePort() int {
-	const first, count = 10000, 5000
-	for range 100 {
-		port := first + rand.N(count)
-		twin, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port+count))
-		if err != nil {
-			continue
-		}
-		f.t.Cleanup(func() { twin.Close() })
-		if probe, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port)); err == nil {
-			f.must(probe.Close())
-			return port
-		}
-	}
-	f.t.Fatal("found no free port")
-	return 0
+	return fmt.Sprintf("%s://127.0.0.1:%d", f.traits.Connection.Scheme, clitest.ReservePort(f.t))
 }
 
 var client = &http.Client{Timeout: 20 * time.Second, Transport: &http.Transport{DisableKeepAlives: true}}

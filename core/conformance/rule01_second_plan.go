@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"terraform-provider-workload/internal/clitest"
 )
 
 // Rule 1: the second plan is empty.
@@ -34,7 +36,7 @@ func fullBodyPlansEmpty(f *fixture) {
 		"pull": `"always"`, "entrypoint": `["/bin/sh", "-c"]`, "command": "[" + quote(serve) + "]",
 		"env": `{ MODE = "prod", EMPTY = "", FROM_IMAGE = "1" }`, "labels": `{ tier = "web", "lab.version" = "1" }`,
 		"replicas": "1", "wait": "true",
-		"port.host": fmt.Sprint(f.reservePort()), "port.host_ip": `"127.0.0.1"`, "port.protocol": `"tcp"`, "port.publish": "true",
+		"port.host": fmt.Sprint(clitest.ReservePort(f.t)), "port.host_ip": `"127.0.0.1"`, "port.protocol": `"tcp"`, "port.publish": "true",
 		"health.http": `"/index.html"`, "health.port": `"http"`, "health.interval": `"1500ms"`, "health.timeout": `"4s"`,
 		"health.retries": "5", "health.start_period": `"1m"`,
 		"resources.cpus": "0.3", "resources.memory": `"100m"`, "resources.cpus_reserved": "0.01", "resources.memory_reserved": `"20m"`,
@@ -48,7 +50,7 @@ func fullBodyPlansEmpty(f *fixture) {
 }
 
 func portsPlanEmpty(f *fixture) {
-	fixed := f.reservePort()
+	fixed := clitest.ReservePort(f.t)
 	held := f.deploy(body{
 		"port#1.container": `"8000-8002"`,
 		"port#2.container": "53", "port#2.protocol": `"udp"`,

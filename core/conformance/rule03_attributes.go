@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"maps"
 	"time"
+
+	"terraform-provider-workload/internal/clitest"
 )
 
 // setting is one attribute's value, and the mark that it must leave on what the backend holds.
@@ -75,8 +77,8 @@ func portTour(f *fixture) tour {
 		}
 	}
 	return tour{part: "port", view: func(h *Held) any { return h.Ports }, steps: [][]setting{
-		step(Port{Container: 80, Host: f.reservePort(), Protocol: "tcp", HostIP: "127.0.0.1", Mode: "host"}),
-		step(Port{Container: 53, Host: f.reservePort(), Protocol: "udp", HostIP: "127.0.0.2", Mode: "ingress"}),
+		step(Port{Container: 80, Host: clitest.ReservePort(f.t), Protocol: "tcp", HostIP: "127.0.0.1", Mode: "host"}),
+		step(Port{Container: 53, Host: clitest.ReservePort(f.t), Protocol: "udp", HostIP: "127.0.0.2", Mode: "ingress"}),
 	}}
 }
 

@@ -49,7 +49,7 @@ func crashingUpdateIsUndone(f *fixture) {
 
 // fixedPortUpdateIsUndone has the old instance stopped before the new one can fail.
 func fixedPortUpdateIsUndone(f *fixture) {
-	base := httpPort.with(body{"port.host": fmt.Sprint(f.reservePort()), "restart.delay": `"1s"`})
+	base := httpPort.with(body{"port.host": fmt.Sprint(clitest.ReservePort(f.t)), "restart.delay": `"1s"`})
 	old := f.deploy(base)
 	for _, broken := range []body{f.running("web:2").with(crashing), f.running("absent:1")} {
 		f.write(base, broken)

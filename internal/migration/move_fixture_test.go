@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"slices"
 	"testing"
@@ -195,18 +194,7 @@ func (m *mover) watchHandover(source []string, target kind) (verdict func() erro
 	return func() error { close(applied); return <-result }
 }
 
-// reservePort returns a free port that neither the kernel nor an orchestrator picks, and holds its twin to keep other tests off it.
-func (m *mover) reservePort() string {
-	const first, count = 6000, 100
-	for port := first; port < first+count; port++ {
-		if twin, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port+count)); err == nil {
-			m.t.Cleanup(func() { twin.Close() })
-			return fmt.Sprint(port)
-		}
-	}
-	m.t.Fatal("found no free port")
-	return ""
-}
+func (m *mover) reservePort() string { return fmt.Sprint(clitest.ReservePort(m.t)) }
 
 func (m *mover) checkHealthy(k kind) error {
 	if found := m.held(k); found == nil || !found.Healthy {
