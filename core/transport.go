@@ -50,21 +50,31 @@ func LimitReplies(next http.RoundTripper) http.RoundTripper {
 		if err != nil {
 			return nil, err
 		}
-		// A client library would unpack, beyond the limit's reach, what was packed unasked.
-		if reply.Header.Get("Content-Encoding") == "gzip" {
-			unpacked, err := gzip.NewReader(reply.Body)
-			if err != nil {
-				return nil, errors.Join(err, reply.Body.Close())
-			}
-			reply.Header.Del("Content-Encoding")
-			reply.Body, reply.ContentLength = struct {
-				io.Reader
-				io.Closer
-			}{unpacked, reply.Body}, -1
+		if err := unpack(reply); err != nil {
+			return nil, errors.Join(err, reply.Body.Close())
 		}
 		reply.Body = &limitedReply{reply.Body, MaxReplySize}
 		return reply, nil
 	})
+}
+
+// unpack undoes a gzip that was not asked for, which a client library would do beyond the limit's reach.
+func unpack(reply *http.Response) error {
+	if reply.Header.Get("Content-Encoding") != "gzip" {
+		return nil
+	}
+	reply.Header.Del("Content-Encoding")
+	unpacked, err := gzip.NewReader(reply.Body)
+	if errors.Is(err, io.EOF) {
+		return nil // Nomad calls even an empty body gzip.
+	} else if err != nil {
+		return err
+	}
+	reply.Body, reply.ContentLength = struct {
+		io.Reader
+		io.Closer
+	}{unpacked, reply.Body}, -1
+	return nil
 }
 
 type limitedReply struct {

@@ -104,7 +104,7 @@ func TestNomadKeepsItsSecrets(t *testing.T) {
 		proxy.ServeHTTP(w, r)
 	})
 	p := plant(t, clitest.OpenTofu, template(t, "nomad.tf.in", "NAME", name, "REGISTRY", clitest.Registry(t), "ADDRESS", server.URL,
-		"CA_PEM", clitest.Quote(clitest.FromWindows(ca)), "CERT_PEM", clitest.Quote(clitest.FromWindows(clitest.AccessFile(t, "cert.pem")))),
+		"AWAIT_LOGS", clitest.AwaitNomadLogs, "CA_PEM", clitest.Quote(clitest.FromWindows(ca)), "CERT_PEM", clitest.Quote(clitest.FromWindows(clitest.AccessFile(t, "cert.pem")))),
 		map[string]string{"provider.nomad.tls.key": clitest.FromWindows(clitest.AccessFile(t, "key.pem"))})
 	p.deploy()
 
