@@ -41,6 +41,18 @@ func isRunning(allocation *api.AllocationListStub) bool {
 	return allocation.ClientStatus == api.AllocClientStatusRunning && allocation.DesiredStatus == api.AllocDesiredStatusRun
 }
 
+// isUp leaves out a task that has been told to restart. Nomad calls it running, and even healthy, until it exits.
+func isUp(task api.TaskState) bool {
+	for _, event := range slices.Backward(task.Events) {
+		if event.Type == api.TaskRestartSignal {
+			return false
+		} else if event.Type == api.TaskStarted {
+			break
+		}
+	}
+	return task.State == "running"
+}
+
 func runsToCompletion(job *api.Job) bool {
 	return core.ValueOf(job.Type) == api.JobTypeBatch || core.ValueOf(job.Type) == api.JobTypeSysbatch
 }
@@ -142,7 +154,7 @@ func (r *rollout) count(ctx context.Context, allocation *api.AllocationListStub,
 		}
 		state := core.ValueOf(allocation.TaskStates[task.Name])
 		ended := runsToCompletion(r.job) && state.State == "dead" && !state.Failed
-		up = up && (state.State == "running" || ended || !staysUp(task))
+		up = up && (isUp(state) || ended || !staysUp(task))
 		failed, restarts = failed || state.Failed, restarts+state.Restarts
 	}
 	name := allocation.ID + "/" + strconv.FormatUint(restarts, 10)
