@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"terraform-provider-workload/internal/clitest"
 )
 
 // inTask runs a script in the one running task of a service.
@@ -53,10 +55,20 @@ func TestAFailedRotationRestoresEveryService(t *testing.T) {
 	declare("good-word")
 	f.Apply()
 	const stay = "trap exit TERM; sleep 999 & wait"
-	for suffix, script := range map[string]string{"-a": stay, "-b": "grep -q good /run/secrets/word || { echo refused $(cat /run/secrets/word); exit 3; }; " + stay} {
-		f.docker("service", "create", "--detach", "--name", f.name+suffix, "--secret", "source="+f.name+",target=word", "--restart-delay", "100ms",
-			"--update-monitor", "1s", "--stop-grace-period", "1s", f.image("web:1"), "sh", "-c", script)
+	start := func(name, monitor, script string) {
+		f.docker("service", "create", "--detach", "--name", name, "--secret", "source="+f.name+",target=word", "--restart-delay", "100ms",
+			"--update-monitor", monitor, "--stop-grace-period", "1s", f.image("web:1"), "sh", "-c", script)
+		// Swarm monitors only an update that has a task to replace.
+		clitest.Eventually(t, func() error {
+			if state := f.docker("service", "ps", name, "--format", "{{.CurrentState}}"); !strings.HasPrefix(state, "Running") {
+				return fmt.Errorf("the task of %s is %q", name, state)
+			}
+			return nil
+		})
 	}
+	start(f.name+"-a", "1s", stay)
+	// The monitor must outlast the time that a busy engine takes to notice the exit.
+	start(f.name+"-b", "2m", "grep -q good /run/secrets/word || { echo refused $(cat /run/secrets/word); exit 3; }; "+stay)
 	declare("wrong-word")
 	output := f.ApplyFails()
 	f.expectAllMentioned(output, "NAME-b did not take the new version", "code 3", "`docker service logs ", "NAME-a has to be undone", "was restored", "create_before_destroy")
