@@ -25,8 +25,12 @@ func (c Containers) adjust(ctx context.Context, held container.InspectResponse, 
 	spec.setLive(w, changes)
 	limited, rewired := false, changes.Has(core.FieldNetwork)
 	run.undo = func(ctx context.Context) (_ core.Deployment, err error) {
+		if !isUp(held.State) {
+			// Limits are surest to change once it has stopped crashing.
+			err = c.setReplicas(ctx, held.ID, 0)
+		}
 		if limited {
-			err = c.resetLimits(ctx, held, spec.host.Resources)
+			err = errors.Join(err, c.resetLimits(ctx, held, spec.host.Resources))
 		}
 		if rewired {
 			err = errors.Join(err, c.rewire(ctx, held.ID, core.Workload{Networks: joinedNetworks(held)}))
@@ -75,13 +79,21 @@ func (c Containers) resetLimits(ctx context.Context, held container.InspectRespo
 	return c.setLimits(ctx, held, host)
 }
 
-func (c Containers) setLimits(ctx context.Context, held container.InspectResponse, host container.HostConfig) error {
-	_, err := c.API.ContainerUpdate(ctx, held.ID, container.UpdateConfig{
+// justExited is the runtime's refusal to change a container whose exit the engine has yet to notice.
+var justExited = regexp.MustCompile(`cannot update a (stopped container|deleted process)|container not running`)
+
+func (c Containers) setLimits(ctx context.Context, held container.InspectResponse, host container.HostConfig) (err error) {
+	update := container.UpdateConfig{
 		RestartPolicy: container.RestartPolicy{Name: restartModes[fromRestartPolicy(host.RestartPolicy).Condition], MaximumRetryCount: host.RestartPolicy.MaximumRetryCount},
 		Resources: container.Resources{
 			NanoCPUs: host.NanoCPUs, CPUPeriod: host.CPUPeriod, CPUQuota: host.CPUQuota, CPUShares: host.CPUShares, CpusetCpus: host.CpusetCpus,
 			Memory: host.Memory, MemorySwap: host.MemorySwap, MemoryReservation: host.MemoryReservation, PidsLimit: new(core.ValueOf(host.PidsLimit)),
 		},
+	}
+	// The last attempt says more than how the polling ended.
+	_ = core.Poll(ctx, func() (bool, error) {
+		_, err = c.API.ContainerUpdate(ctx, held.ID, update)
+		return err == nil || !justExited.MatchString(err.Error()), nil
 	})
 	if errdefs.IsNotFound(err) && fromPodman(held) {
 		return errors.New("before version 5.1, Podman cannot change limits or the restart policy in place. Change triggers in the same apply, to swap the container")

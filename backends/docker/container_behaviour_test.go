@@ -2,7 +2,9 @@ package docker_test
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"terraform-provider-workload/internal/clitest"
@@ -42,7 +44,7 @@ func TestAFailedSwapPutsBackAFileInAVolume(t *testing.T) {
 	f.configure(f.image("data:1"))
 	f.Apply()
 	f.inside("echo precious >/data/conf; chown 5 /data/conf; chmod 600 /data/conf")
-	f.configure(f.image("data:1"), file("/data/conf"), file("/data/new"), `shell = "exit 1"`)
+	f.configure(f.image("data:1"), file("/data/conf"), file("/data/new"), `shell = "exit 1"`, untilItFails)
 	f.expectMentions(f.ApplyFails(), "cannot delete what was written to its mounts: /data/new")
 	f.expect("the file", f.inside("stat -c '%u %a' /data/conf; cat /data/conf"), "5 600\nprecious")
 }
@@ -73,7 +75,8 @@ func TestSecretsOfAFailedUpdateGoWithIt(t *testing.T) {
 	const stays = "rollout { rollback = false }"
 	f.configure(f.image("web:1"), stays)
 	f.Apply()
-	f.configure(f.image("web:1"), stays, `shell = "exit 1"`, `secret_env = { PW = "hush-env" }`, "file {\npath = \"/pw\"\nsecret_content = \"hush-file\"\n}")
+	f.configure(f.image("web:1"), "rollout {\nrollback = false\nmin_healthy_time = \"10m\"\n}", `shell = "exit 1"`,
+		`secret_env = { PW = "hush-env" }`, "file {\npath = \"/pw\"\nsecret_content = \"hush-file\"\n}")
 	f.ApplyFails()
 	f.configure(f.image("web:1"), stays)
 	f.Apply()
@@ -87,9 +90,26 @@ func TestALimitThatKillsTheContainerIsTakenBack(t *testing.T) {
 	const hungry = `shell = "dd if=/dev/zero of=/dev/null bs=32M count=1 && exec sleep 600"`
 	f.configure(f.image("web:1"), hungry, "replicas = 0")
 	f.Apply()
-	f.configure(f.image("web:1"), hungry, `resources { memory = "8m" }`, `docker { memory_swap = "8m" }`)
+	f.configure(f.image("web:1"), hungry, `resources { memory = "8m" }`, `docker { memory_swap = "8m" }`, untilItFails)
 	f.expectMentions(f.ApplyFails(), "The previous version was restored")
 	f.expect("after the undo", f.inspect("{{.HostConfig.Memory}}"), f.docker("info", "--format", "{{.MemTotal}}"))
+}
+
+func TestALimitIsSetAgainOnAContainerThatHadJustExited(t *testing.T) {
+	f := newContainer(t)
+	f.configure(f.image("web:1"), `resources { memory = "32m" }`)
+	f.Apply()
+	var refused atomic.Bool
+	f.Setenv("DOCKER_HOST", newEngineProxy(f, func(w http.ResponseWriter, r *http.Request) bool {
+		first := strings.HasSuffix(r.URL.Path, "/update") && !refused.Swap(true)
+		if first {
+			http.Error(w, "Cannot update container "+f.name+": cannot update a stopped container: unknown", http.StatusInternalServerError)
+		}
+		return first
+	}).host)
+	f.configure(f.image("web:1"), `resources { memory = "64m" }`)
+	f.Apply()
+	f.expect("the limit, after a refusal", fmt.Sprint(f.inspect("{{.HostConfig.Memory}}"), " ", refused.Load()), "67108864 true")
 }
 
 func TestMountsOfOtherToolsImportAndChange(t *testing.T) {
@@ -148,7 +168,7 @@ func TestContainerSecretsStaySecret(t *testing.T) {
 	f.configure(f.image("web:2"), secrets("b", 1))
 	f.Apply()
 	f.expect("with the same version", f.inside(show), values("a"))
-	f.configure(f.image("web:2"), secrets("b", 2), fmt.Sprintf("shell = %q", show+"; exit 1"))
+	f.configure(f.image("web:2"), secrets("b", 2), fmt.Sprintf("shell = %q", show+"; exit 1"), untilItFails)
 	f.expectMentions(f.ApplyFails(), "(sensitive) (sensitive) (sensitive) (sensitive)")
 	f.configure(f.image("web:2"), secrets("b", 2))
 	f.Apply()

@@ -75,6 +75,17 @@ func (f *fixture) inspect(template string) string {
 	return f.docker("inspect", "--format", template, f.name)
 }
 
+// untilItFails is for a version that exits. By default it would count as healthy if its exit took a second to be noticed.
+const untilItFails = `rollout { min_healthy_time = "10m" }`
+
+// patiently repeats a shell command until it succeeds, as a container runs before its program is at work.
+func patiently(command string) string {
+	return "for try in $(seq 600); do " + command + " && break; sleep 0.1; done"
+}
+
+// fetch is a shell command that prints a host's page.
+func fetch(host string) string { return patiently("wget -qO- http://" + host) }
+
 func (f *fixture) expect(what, got, want string) {
 	f.t.Helper()
 	if got != want {
