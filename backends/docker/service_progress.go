@@ -67,6 +67,10 @@ func (r *serviceRollout) inspect(ctx context.Context) (service swarm.Service, ow
 	}
 	// Other tools change the template and leave ForceUpdate alone.
 	template := core.Revision(service.Spec.TaskTemplate)
+	if previous := core.ValueOf(service.PreviousSpec).TaskTemplate; r.exchanges && previous.ForceUpdate == r.generation {
+		// Another write has followed, perhaps before the first look.
+		r.template = cmp.Or(r.template, core.Revision(previous))
+	}
 	r.template = cmp.Or(r.template, template)
 	// Swarm's own rollback takes back a change of the count, if that was the last write.
 	if !isRollback(core.ValueOf(service.UpdateStatus)) {

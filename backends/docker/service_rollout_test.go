@@ -10,6 +10,7 @@ import (
 	"net/http/httputil"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/docker/docker/api/types/swarm"
@@ -42,10 +43,40 @@ func TestAnUndoKeepsACountThatChangedDuringTheRollout(t *testing.T) {
 	f.awaitTasks(swarm.TaskStateRunning, 2)
 }
 
+func setAnothersEnv(spec *swarm.ServiceSpec) {
+	spec.TaskTemplate.ContainerSpec.Env = []string{"BY=another"}
+}
+
 func TestAnUndoLeavesSomeoneElsesVersion(t *testing.T) {
 	f := newService(t)
-	output := f.duringRollout(func(spec *swarm.ServiceSpec) { spec.TaskTemplate.ContainerSpec.Env = []string{"BY=another"} })
+	output := f.duringRollout(setAnothersEnv)
 	f.expectMentions(output, "someone else has changed")
+	f.expect("env", f.inspect("{{.Spec.TaskTemplate.ContainerSpec.Env}}"), "[BY=another]")
+}
+
+func TestAnUndoLeavesAVersionThatCameRightAfterTheWrite(t *testing.T) {
+	f := newService(t)
+	f.configure(f.image("web:1"), quickRollout)
+	f.Apply()
+	var written, edited atomic.Bool
+	f.Setenv("DOCKER_HOST", newEngineProxy(f, func(_ http.ResponseWriter, r *http.Request) bool {
+		if strings.HasSuffix(r.URL.Path, "/update") {
+			written.Store(true)
+		} else if written.Load() && !edited.Load() {
+			if err := (serviceHarness{f.engine}).update(t.Context(), conformance.ID{Name: f.name}, setAnothersEnv); err != nil {
+				t.Error(err)
+			}
+			edited.Store(true)
+		}
+		return false
+	}).host)
+	f.configure(f.image("web:2"), quickRollout, neverHealthy)
+	f.expectMentions(f.InterruptApply(func() error {
+		if !edited.Load() {
+			return errors.New("the service has not been edited")
+		}
+		return nil
+	}), "someone else has changed")
 	f.expect("env", f.inspect("{{.Spec.TaskTemplate.ContainerSpec.Env}}"), "[BY=another]")
 }
 
@@ -82,7 +113,8 @@ func TestAGlobalServiceIsAwaitedAndNeedsANode(t *testing.T) {
 	f.Apply()
 	f.expect("the page", f.inTasks("cat /www/index.html"), "web 1")
 
-	f.configure(f.image("web:1"), global, "constraint {\nattribute = \"node.labels.none\"\nvalue = \"x\"\n}", `timeouts { update = "3s" }`)
+	// The wait for room runs its course, as a short timeout could end before the write.
+	f.configure(f.image("web:1"), global, "constraint {\nattribute = \"node.labels.none\"\nvalue = \"x\"\n}")
 	output := f.ApplyFails()
 	f.expectMentions(output, `no active node meets the constraints ["node.labels.none==x"]`)
 	f.expectMentions(output, "The previous version was restored")
