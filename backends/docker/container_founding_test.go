@@ -27,13 +27,13 @@ func TestAContainerIsNotReplacedOnEveryPlan(t *testing.T) {
 	// The image supplies a user, a working folder, a command, variables, labels and a health check.
 	f.WriteFile("Dockerfile", "FROM "+f.image("web:1")+"\nUSER 0:7\nHEALTHCHECK --interval=1s CMD true\n")
 	f.WriteFile(".dockerignore", "*")
-	f.docker("build", "--quiet", "--tag", f.name, f.Path("."))
+	f.docker("build", "--quiet", "--no-cache", "--tag", f.name, f.Path("."))
 	configure := func(override string) {
 		f.Write(fmt.Sprintf(`
 			resource "workload_docker_network" "it" {
 				name = %[1]q
 				ipv6 = true
-				ipam { subnet = "1adf:8a37:824f:47d1::2:0/112" }
+				ipam { subnet = "1adf:8a37:824f:47d2::2:0/112" }
 			}
 			resource "workload_docker_container" "it" {
 				name    = %[1]q
@@ -118,7 +118,7 @@ func TestBlocksOverUnknownValuesApplyAtOnce(t *testing.T) {
 		f.ExpectEmptyPlan()
 		f.expect("inside", f.inside("echo $ROUND $(cat /a /b /c) $(ulimit -n) $(ls /sys/class/net | grep -c eth)"), fmt.Sprint(round, " onetwocopied 80 2"))
 	}
-	f.expect("the page", f.inside("wget -qO- http://"+f.State(f.address()).Attributes["addresses"].(map[string]any)[first].([]any)[0].(string)), "web 1")
+	f.expect("the page", f.inside(fetch(f.State(f.address()).Attributes["addresses"].(map[string]any)[first].([]any)[0].(string))), "web 1")
 }
 
 func TestBadContainerInputFailsBeforeAnythingIsTouched(t *testing.T) {

@@ -29,7 +29,7 @@ func TestNetworksChangeOnTheRunningContainer(t *testing.T) {
 		f.Apply()
 		f.ExpectEmptyPlan()
 		f.expect("networks", f.inspect(networks), step.want)
-		f.expect("the page by name", f.inside("wget -qO- http://"+step.resolves), "web 1")
+		f.expect("the page by name", f.inside(fetch(step.resolves)), "web 1")
 	}
 
 	join(block(first, "") + block("missing-"+f.name, ""))
@@ -63,7 +63,7 @@ func TestAContainerFollowsTheOneWhoseNetworkItShares(t *testing.T) {
 		configure(tag)
 		f.Apply()
 		f.ExpectEmptyPlan()
-		f.expect("the page on localhost", f.inside("wget -qO- http://127.0.0.1"), "web "+tag)
+		f.expect("the page on localhost", f.inside(fetch("127.0.0.1")), "web "+tag)
 	}
 }
 
@@ -72,7 +72,7 @@ func TestAContainerSurvivesWhatHappensToItsNetwork(t *testing.T) {
 	network := f.network("-net")
 	join := func(name string) string { return fmt.Sprintf("network {\nname = %q\naliases = [\"db\"]\n}", name) }
 	// It is healthy only if it answers to its name, which during a swap the old container still has.
-	check := fmt.Sprintf("health {\ncommand = [\"wget\", \"-qO-\", \"http://%s\"]\ninterval = \"500ms\"\n}\nrollout { order = \"stop-first\" }", f.name)
+	check := fmt.Sprintf("health {\ncommand = [\"wget\", \"-qO-\", \"http://%s\"]\ninterval = \"500ms\"\ntimeout = \"1m\"\nstart_period = \"10m\"\n}\nrollout { order = \"stop-first\" }", f.name)
 	f.configure(f.image("web:1"), join(f.docker("network", "inspect", "--format", "{{.ID}}", network)), check, "replicas = 0")
 	f.Apply()
 	f.ExpectEmptyPlan()

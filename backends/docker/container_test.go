@@ -11,12 +11,14 @@ func TestAnonymousVolumesOutliveUpdatesAndDestroy(t *testing.T) {
 	const writer = `shell = "while :; do echo $FROM_IMAGE >>/data/log; sleep 0.05; done"`
 	f.configure(f.image("data:1"), writer)
 	f.Apply()
+	f.inside(patiently("grep -q 1 /data/log"))
 	volume := f.inspect("{{(index .Mounts 0).Name}}")
 
 	f.configure(f.image("data:2"), writer)
 	f.Apply()
 	f.ExpectEmptyPlan()
-	f.configure(f.image("data:1"), `shell = "exit 1"`)
+	f.inside(patiently("grep -q 2 /data/log"))
+	f.configure(f.image("data:1"), `shell = "exit 1"`, untilItFails)
 	f.ApplyFails()
 	f.Destroy()
 
@@ -50,7 +52,7 @@ func TestASwapKeepsWhatDockerRunSet(t *testing.T) {
 	f.Apply()
 	f.ExpectEmptyPlan()
 	f.expect("settings", f.inspect(settings), before)
-	f.expect("inside", f.docker("exec", f.name, "sh", "-c", "echo $FROM_IMAGE $MODE $(cat /anonymous/file) $(wget -qO- http://db/)"), "2 a=b data web 2")
+	f.expect("inside", f.docker("exec", f.name, "sh", "-c", "echo $FROM_IMAGE $MODE $(cat /anonymous/file) $("+fetch("db")+")"), "2 a=b data web 2")
 
 	f.docker("rm", "-fv", f.name)
 	f.docker("network", "rm", first, second)

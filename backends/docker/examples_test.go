@@ -20,7 +20,7 @@ func TestTheSwarmStackExampleRuns(t *testing.T) {
 	f.name = stack + "_proxy"
 	f.expectMentions(f.inTasks("cat /etc/nginx/conf.d/default.conf"), "proxy_pass http://app;")
 	f.name = stack + "_app"
-	f.expect("what the app sees", f.inTasks("wget -qO- http://$WORDPRESS_DB_HOST; cat $WORDPRESS_DB_PASSWORD_FILE"), "web 1\nfirst-word")
+	f.expect("what the app sees", f.inTasks(fetch("$WORDPRESS_DB_HOST")+"; cat $WORDPRESS_DB_PASSWORD_FILE"), "web 1\nfirst-word")
 
 	// The rotation restarts the app in the same apply as a change that does not.
 	f.WriteFile("override.tf", "resource \"workload_docker_service\" \"app\" {\nlabels = { tier = \"app\" }\n}")
@@ -47,7 +47,7 @@ func TestTheHomeServerExampleRuns(t *testing.T) {
 	f.name = stack + "_proxy"
 	f.expect("what the proxy sees", f.inside("wget -qO- http://app; grep -c proxy_pass /etc/nginx/conf.d/default.conf; ls /sys/class/net | grep -c eth"), "web 1\n1\n1")
 	f.name = stack + "_app"
-	f.expect("what the app sees", f.inside("wget -qO- http://$POSTGRES_HOST; echo $POSTGRES_PASSWORD"), "web 1\npass-word")
+	f.expect("what the app sees", f.inside(fetch("$POSTGRES_HOST")+"; echo $POSTGRES_PASSWORD"), "web 1\npass-word")
 
 	f.Destroy()
 	f.name = stack

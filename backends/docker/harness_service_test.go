@@ -3,8 +3,8 @@ package docker_test
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/docker/docker/api/types/filters"
 	"github.com/docker/docker/api/types/swarm"
@@ -57,8 +57,10 @@ func heldService(service swarm.Service) *conformance.Held {
 	process, resources := spec.TaskTemplate.ContainerSpec, core.ValueOf(spec.TaskTemplate.Resources)
 	limits, reserved := core.ValueOf(resources.Limits), core.ValueOf(resources.Reservations)
 	restart, update := core.ValueOf(spec.TaskTemplate.RestartPolicy), core.ValueOf(spec.UpdateConfig)
+	// Swarm moves its own version without any write, as when a rollback ends.
+	version := core.Revision(spec, service.PreviousSpec)
 	held := &conformance.Held{
-		NativeID: service.ID, Version: fmt.Sprint(service.Version.Index), Replicas: int(core.ValueOf(core.ValueOf(spec.Mode.Replicated).Replicas)),
+		NativeID: service.ID, Version: version, Replicas: int(core.ValueOf(core.ValueOf(spec.Mode.Replicated).Replicas)),
 		Image: process.Image, Process: slices.Concat(process.Command, process.Args),
 		Env: envMap(process.Env), Labels: spec.Labels, Health: heldHealth(process.Healthcheck),
 		Resources: conformance.Resources{
@@ -94,14 +96,20 @@ func (h serviceHarness) Create(ctx context.Context, name string, foreign conform
 	return err
 }
 
+// update starts again if Swarm moves the version between the read and the write.
 func (h serviceHarness) update(ctx context.Context, id conformance.ID, edit func(*swarm.ServiceSpec)) error {
-	service, err := h.service(ctx, id)
-	if err != nil {
-		return err
-	}
-	edit(&service.Spec)
-	_, err = h.client.ServiceUpdate(ctx, service.ID, service.Version, service.Spec, swarm.ServiceUpdateOptions{})
-	return err
+	return core.Poll(ctx, func() (bool, error) {
+		service, err := h.service(ctx, id)
+		if err != nil {
+			return false, err
+		}
+		edit(&service.Spec)
+		_, err = h.client.ServiceUpdate(ctx, service.ID, service.Version, service.Spec, swarm.ServiceUpdateOptions{})
+		if err != nil && strings.Contains(err.Error(), "update out of sequence") {
+			return false, nil
+		}
+		return true, err
+	})
 }
 
 func (h serviceHarness) Edit(ctx context.Context, id conformance.ID, edit conformance.Edit) error {

@@ -23,7 +23,8 @@ func TestProbesWorkWithWhicheverToolTheImageHas(t *testing.T) {
 	defer server.Close()
 	open := core.PortRef{Number: server.Listener.Addr().(*net.TCPAddr).Port}
 	// The near end of a connection holds a port on which nothing can be listening.
-	held, err := net.Dial("tcp", server.Listener.Addr().String())
+	// Unless it is bound first, a probe may be given the same port, and connect to itself.
+	held, err := (&net.Dialer{LocalAddr: &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)}}).Dial("tcp", server.Listener.Addr().String())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -13,7 +13,8 @@ func (f *fixture) publish(name, version string) (id string) {
 	f.t.Helper()
 	f.WriteFile("published/Dockerfile", "FROM "+f.image("web:1")+"\nENV VERSION="+version+"-"+f.name+"\n")
 	before := f.docker("images", "--quiet", name)
-	f.docker("build", "--quiet", "--tag", name, f.Path("published"))
+	// A look in the build cache fails if another test removes an image of the same base just then.
+	f.docker("build", "--quiet", "--no-cache", "--tag", name, f.Path("published"))
 	id = f.imageID(name)
 	f.docker("push", name)
 	if f.docker("rmi", "--no-prune", name); before != "" {
@@ -69,7 +70,8 @@ func TestAnImageIsRebuiltWhenWhatItIsBuiltFromChanges(t *testing.T) {
 	registry, username, password := clitest.PrivateRegistry(t)
 	name := registry + "/lab/" + f.name + ":1"
 	f.connect(subBlock("registry", assign("address", registry), assign("username", username), assign("password", password)))
-	dockerfile := "FROM " + registry + "/lab/web:1 AS app\nARG WORD=none\nENV WORD=$WORD\nCOPY . /app\nFROM app\nENV WORD=last\n"
+	// These builds use the cache, so their base is one that no other test builds on: see publish.
+	dockerfile := "FROM " + f.privateImage() + " AS app\nARG WORD=none\nENV WORD=$WORD\nCOPY . /app\nFROM app\nENV WORD=last\n"
 	for file, content := range map[string]string{
 		"app/Dockerfile": dockerfile, "app/.dockerignore": "\ufeff# notes\r\nlogs\r\n!logs/keep\r**/*.tmp\r\nDockerfile\r\n.dockerignore\r\n",
 		"app/a": "1", "app/logs/x": "", "app/logs/keep": "", "app/sub/b.tmp": "", "app/terraform.tfstate": "", "outside.Dockerfile": dockerfile,

@@ -59,7 +59,7 @@ func TestSupportingResourcesTakeUnknownValuesAndAnUnknownAddress(t *testing.T) {
 			hclResource("network", "it", "name = "+later+".name", subBlock(`dynamic "ipam"`, "for_each = compact(["+later+".subnet])", subBlock("content", "subnet = ipam.value"))),
 			hclResource("volume", "it", `name = "NAME"`, "labels = { a = "+later+".name }"),
 			hclResource("secret", "it", `name = "NAME"`, "data = "+later+".name"),
-			hclResource("image", "it", `name = "NAME"`, subBlock("build", "context = "+later+".folder")))
+			hclResource("image", "it", `name = "NAME"`, subBlock("build", "context = "+later+".folder", "no_cache = true")))
 	}
 	f.connect("host = terraform_data.host.output")
 	declare("1")

@@ -56,7 +56,7 @@ func TestServiceFilesRotateAndLeaveNothingBehind(t *testing.T) {
 	f.expect("configs that were not rotated", fmt.Sprint(len(kept)), "1")
 	f.expect("the secret of the previous spec", f.service().PreviousSpec.TaskTemplate.ContainerSpec.Secrets[0].SecretName, f.fileObjects("secret")[0])
 
-	f.configure(f.image("web:1"), serviceFiles("three", "-third"), `shell = "echo no good; exit 3"`, `restart { condition = "never" }`)
+	f.configure(f.image("web:1"), serviceFiles("three", "-third"), `shell = "echo no good; exit 3"`, `restart { condition = "never" }`, untilItFails)
 	output := f.ApplyFails()
 	for _, want := range []string{"code 3", "no good", "was restored"} {
 		f.expectMentions(output, want)
@@ -89,7 +89,7 @@ func TestServiceSecretsStayLiteralAndHiddenThroughAnImport(t *testing.T) {
 		t.Errorf("a write-only value is in the state:\n%s", state)
 	}
 
-	f.configure(f.image("web:1"), "shell = "+clitest.Quote("echo seen:; "+reveal+"; exit 1"), `restart { condition = "never" }`, serviceSecrets)
+	f.configure(f.image("web:1"), "shell = "+clitest.Quote("echo seen:; "+reveal+"; exit 1"), `restart { condition = "never" }`, untilItFails, serviceSecrets)
 	f.expectMentions(f.ApplyFails(), "`docker service logs ")
 	// A write that sends the file knows what to hide.
 	f.WriteFile("main.tf", strings.Replace(f.ReadFile("main.tf"), `content_wo_version = "1"`, `content_wo_version = "2"`, 1))
@@ -116,13 +116,15 @@ func TestASecretThatSwarmRolledBackIsDrift(t *testing.T) {
 			f := newService(t)
 			t.Cleanup(f.removeSwarmLeftovers(f.name))
 			const word = "echo $WORD$(cat /word 2>/dev/null)"
-			apply := func(value string, wait bool) {
-				f.configure(f.image("web:1"), fmt.Sprintf(secret, value), fmt.Sprint("wait = ", wait), `stop { timeout = "0s" }`, `restart { delay = "100ms" }`,
+			apply := func(value, waiting string) {
+				f.configure(f.image("web:1"), fmt.Sprintf(secret, value), waiting, `stop { timeout = "0s" }`, `restart { delay = "100ms" }`,
 					"shell = "+clitest.Quote(word+" | grep -q good && sleep 999"))
 				f.Apply()
 			}
-			apply("good", true)
-			apply("bad", false)
+			const leftToSwarm = "wait = false\n" + untilItFails
+			apply("good", leftToSwarm)
+			f.awaitTasks(swarm.TaskStateRunning, 1)
+			apply("bad", leftToSwarm)
 			clitest.Eventually(t, func() error {
 				if status := f.service().UpdateStatus; status == nil || status.State != "rollback_completed" {
 					return fmt.Errorf("the update is at %v", status)
@@ -132,7 +134,7 @@ func TestASecretThatSwarmRolledBackIsDrift(t *testing.T) {
 			if plan := f.Plan(); plan.Empty || plan.Change(f.address()).Known("revision") {
 				t.Errorf("the plan does not send the secret again:\n%s", plan.Text)
 			}
-			apply("good again", true)
+			apply("good again", "")
 			f.expect("the secret", f.inTasks(word), "good again")
 			f.ExpectEmptyPlan()
 		})
