@@ -29,12 +29,6 @@ type Config struct {
 	TLS *TLS
 }
 
-// TLS is the provider's nomad.tls block. Certificates and the key are PEM text.
-type TLS struct {
-	CA, Cert, Key, ServerName string
-	SkipVerify                bool
-}
-
 // Jobs is a connection to one Nomad cluster.
 type Jobs struct {
 	client  *api.Client
@@ -59,12 +53,6 @@ func Connect(settings Config) (*Jobs, error) {
 	for name, value := range settings.Headers {
 		config.Headers.Set(name, value)
 	}
-	if tls := settings.TLS; tls != nil {
-		config.TLSConfig = &api.TLSConfig{
-			CACertPEM: []byte(core.WithoutBOM(tls.CA)), ClientCertPEM: []byte(core.WithoutBOM(tls.Cert)), ClientKeyPEM: []byte(core.WithoutBOM(tls.Key)),
-			TLSServerName: tls.ServerName, Insecure: tls.SkipVerify,
-		}
-	}
 
 	source := "the default, as neither nomad.address nor NOMAD_ADDR is set"
 	if settings.Address != "" {
@@ -84,6 +72,9 @@ func Connect(settings Config) (*Jobs, error) {
 		return nil, fmt.Errorf("cannot use %s: with a tls block, it must start with https://", address)
 	}
 	config.Address = strings.TrimSuffix(location.String(), "/")
+	if config.TLSConfig, err = tlsConfig(settings.TLS, *config.TLSConfig); err != nil {
+		return nil, fmt.Errorf("cannot use %s: %w", address, err)
+	}
 	contact := new(core.Contact)
 	if config.HttpClient, err = newHTTPClient(location, config.TLSConfig, contact); err != nil {
 		return nil, fmt.Errorf("cannot use %s: %w", address, err)
