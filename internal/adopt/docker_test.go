@@ -88,8 +88,8 @@ func TestContainers(t *testing.T) {
 	got = engine.workload(0, "adopt", "--from", "docker", "--label", "app="+id, "--label", "role")
 	clitest.ExpectMentions(t, got.notes, "1 workload and 2 supporting objects", "TF_VAR_"+id+"_web_db_password")
 
-	printed := engine.expectQuery(fmt.Sprintf("name = %q", id+"-*"), map[string]int{"workload_docker_container": 2})
-	clitest.ExpectMentions(t, printed, id+`-unreadable" is left out`)
+	printed := engine.expectQuery(fmt.Sprintf("name = %q", id+"-*"), map[string]int{"workload_docker_container": 1})
+	clitest.ExpectMentions(t, printed, id+`-unreadable" is left out`, id+`-side" is left out`, "include_credentials")
 }
 
 func TestServices(t *testing.T) {
@@ -122,7 +122,7 @@ func TestServices(t *testing.T) {
 	clitest.ExpectMentions(t, got.config, "name = workload_docker_secret."+id+".name", "name = workload_docker_config."+id+".name", `source = "`+id+`-elsewhere"`)
 	engine.expectImports(got, "workload_docker_service."+id+"_web", "workload_docker_service."+id+"_idle",
 		"workload_docker_network."+id, "workload_docker_secret."+id, "workload_docker_config."+id)
-	engine.expectQuery(fmt.Sprintf("namespace = %q", id), map[string]int{"workload_docker_service": 2})
+	engine.expectQuery(fmt.Sprintf("namespace = %q", id)+withCredentials, map[string]int{"workload_docker_service": 2})
 
 	e.awaitContainer(id + "_web")
 	clitest.ExpectMentions(t, engine.workload(1, "adopt", "--from", "docker", "--label", "app="+id).notes, "found nothing")

@@ -153,6 +153,8 @@ func (o orchestrator) imported(plan *clitest.Plan, notes string) (addresses []st
 	return addresses
 }
 
+const withCredentials = "\ninclude_credentials = true"
+
 // expectQuery lists each type with the filter, and plans what Terraform generates. It returns the query's output.
 func (o orchestrator) expectQuery(filter string, counts map[string]int) string {
 	o.t.Helper()
@@ -165,6 +167,9 @@ func (o orchestrator) expectQuery(filter string, counts map[string]int) string {
 	for _, address := range o.imported(folder.Plan(), "") {
 		resourceType, _, _ := strings.Cut(address, ".")
 		found[resourceType]++
+	}
+	if all := printed + folder.ReadFile(clitest.GeneratedFile); strings.Contains(all, password) != strings.Contains(filter, withCredentials) {
+		o.t.Errorf("with %q, the query wrote:\n%s", filter, all)
 	}
 	if diff := cmp.Diff(counts, found); diff != "" {
 		o.t.Errorf("the query's imports:\n%s\n%s", diff, printed)

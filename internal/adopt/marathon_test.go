@@ -52,8 +52,8 @@ func TestMarathonAppsAndPods(t *testing.T) {
 	clitest.ExpectMentions(t, got.notes, `"unreadable@shop" is left out`)
 	clitest.ExpectMentions(t, got.config, `dbSecret = "/shop/db"`, `DB_PASSWORD = "dbSecret"`)
 	marathon.expectImports(got, "workload_marathon_app.shop_web", "workload_marathon_app.shop_eu_api", "workload_marathon_json.shop_pod")
-	printed := marathon.expectQuery(`labels = { team = "a", unset = null }`, map[string]int{"workload_marathon_app": 1, "workload_marathon_json": 1})
-	clitest.ExpectMentions(t, printed, "List workload_marathon_json to find them: pod@shop", `"pod@shop" may hold a credential`)
+	printed := marathon.expectQuery(`labels = { team = "a", unset = null }`+withCredentials, map[string]int{"workload_marathon_app": 1, "workload_marathon_json": 1})
+	clitest.ExpectMentions(t, printed, "List workload_marathon_json to find them: pod@shop")
 }
 
 func TestAQueryLeavesCredentialsOnTheWorkload(t *testing.T) {
@@ -124,4 +124,12 @@ func TestCommandLine(t *testing.T) {
 	}
 	marathon.address = ""
 	clitest.ExpectMentions(t, marathon.workload(1, "adopt", "--from", "marathon").notes, "MARATHON_URL")
+}
+
+func TestAQueryLeavesOutWhatWouldSpellOutACredential(t *testing.T) {
+	t.Parallel()
+	marathon := orchestrator{t, "MARATHON_URL", simulatorWith(t, appWithPassword,
+		`{"id": "/fetcher", "cmd": "serve", "fetch": [{"uri": "https://a:`+password+`@files.example/b"}]}`,
+		`{"id": "/pointer", "cmd": "serve", "secrets": {"dbSecret": {"source": "/shop/db"}}, "env": {"DB_PASSWORD": {"secret": "dbSecret"}}}`)}
+	clitest.ExpectMentions(t, marathon.expectQuery("", map[string]int{"workload_marathon_app": 2}), `"fetcher" is left out`)
 }

@@ -69,7 +69,7 @@ func TestNomadJobs(t *testing.T) {
 	clitest.ExpectMentions(t, got.config, `jobspec = <<-EOT job "pair" {`, "# workload_nomad_job cannot take this")
 	nomad.expectImports(got, "workload_nomad_job."+id+"_web", "workload_nomad_jobspec."+id+"_pair", "workload_nomad_jobspec."+id+"_bare", "workload_nomad_jobspec."+id+"_report")
 	clitest.ExpectMentions(t, nomad.workload(0, "adopt", "--from", "nomad", "--namespace", id, "--label", "role=w*").notes, "Described 1 workload ")
-	nomad.expectQuery(fmt.Sprintf("namespace = %q", id), map[string]int{"workload_nomad_job": 1, "workload_nomad_jobspec": 3})
+	nomad.expectQuery(fmt.Sprintf("namespace = %q", id), map[string]int{"workload_nomad_job": 1, "workload_nomad_jobspec": 2})
 
 	engine.awaitContainer(id)
 	docker := readOnly(t, "DOCKER_HOST", clitest.DockerHost(t))

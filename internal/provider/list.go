@@ -54,11 +54,11 @@ func (l listResource) Metadata(_ context.Context, _ resource.MetadataRequest, re
 }
 
 func (l listResource) List(ctx context.Context, req list.ListRequest, stream *list.ListResultsStream) {
-	filter, diags := readFilter(ctx, req.Config)
+	q, diags := readQuery(ctx, req.Config)
 	var all []core.Found
 	if !diags.HasError() {
 		var err error
-		if all, err = l.find(ctx, filter); err != nil {
+		if all, err = l.find(ctx, q.Filter); err != nil {
 			diags.AddError("Cannot list "+l.resourceType, prose(err))
 		}
 	}
@@ -76,6 +76,9 @@ func (l listResource) List(ctx context.Context, req list.ListRequest, stream *li
 		case isDocument != l.isNative():
 		case found.Err != nil:
 			diags.AddWarning(l.typed.subject(found.ID)+" is left out", prose(found.Err))
+		case req.IncludeResource && !q.includeCredentials && l.showsCredential(found):
+			diags.AddWarning(l.typed.subject(found.ID)+" is left out", "It may hold a credential, which generated configuration would have in plain text. "+
+				"Use `workload adopt`, which puts a variable in its place, or set include_credentials = true in the list's config.")
 		case int64(len(results)) == req.Limit && req.Limit > 0:
 			diags.AddWarning("The list of "+l.resourceType+" is cut short", fmt.Sprintf("It ends at the limit of %d. Raise limit in the list block.", req.Limit))
 		default:
@@ -125,10 +128,6 @@ func (l listResource) result(ctx context.Context, req list.ListRequest, found co
 	found.Workload, hidden = hideCredentials(l.typed.abilities(), found.Workload)
 	toImport.Name = core.WithHiddenEnv(toImport.Name, hidden)
 	result.DisplayName, result.Identity.Raw = l.typed.formatID(found.ID), l.typed.identity(toImport)
-	if req.IncludeResource && showsCredential(found.Workload, found.Document) {
-		result.Diagnostics.AddWarning(l.typed.subject(found.ID)+" may hold a credential",
-			"Generated configuration has it in plain text. Take it out before you commit the file, or use `workload adopt`, which puts a variable in its place.")
-	}
 	switch {
 	case !req.IncludeResource:
 	case found.Document != nil:

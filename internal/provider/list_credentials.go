@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
 	"terraform-provider-workload/core"
 	"terraform-provider-workload/internal/credential"
 )
@@ -22,21 +24,39 @@ func hideCredentials(a *core.Abilities, w core.Workload) (_ core.Workload, hidde
 	return w, hidden
 }
 
-// showsCredential reports whether something that cannot be left out of the configuration looks like a credential.
-func showsCredential(w core.Workload, document *core.DocumentOutcome) bool {
-	texts := map[string]string{"": strings.Join(slices.Concat(w.Entrypoint, w.Arguments()), " ")}
-	if document != nil {
-		texts = map[string]string{"": document.Document.Source}
-		for name, value := range document.Document.Variables {
-			texts[name], _ = value.(string)
-		}
-	}
-	for _, values := range []map[string]string{texts, w.Env, w.Labels} {
-		for name, value := range values {
-			if len(credential.In(name, value)) > 0 {
+// showsCredential reports whether a workload's configuration would spell out something that looks like a credential.
+func (l listResource) showsCredential(found core.Found) bool {
+	if found.Document != nil {
+		document := found.Document.Document
+		for name, value := range document.Variables {
+			if text, _ := value.(string); len(credential.In(name, text)) > 0 {
 				return true
 			}
 		}
+		return len(credential.In("", document.Source)) > 0
 	}
-	return false
+	w, _ := hideCredentials(l.typed.abilities(), found.Workload)
+	var shows bool
+	var previous string
+	_ = tftypes.Walk(l.typed.body().Encode(w, tftypes.Value{}, l.typed.outputs(w, found.Outputs)), func(path *tftypes.AttributePath, value tftypes.Value) (bool, error) {
+		var text string
+		if value.As(&text) == nil {
+			key, _ := path.LastStep().(tftypes.ElementKeyString)
+			shows = shows || len(credential.InField(fieldAt(path), string(key), previous, text)) > 0
+		}
+		previous = text
+		return !shows, nil
+	})
+	return shows
+}
+
+// fieldAt leaves out a path's indexes and keys.
+func fieldAt(path *tftypes.AttributePath) core.Field {
+	var names []string
+	for _, step := range path.Steps() {
+		if name, is := step.(tftypes.AttributeName); is {
+			names = append(names, string(name))
+		}
+	}
+	return core.Field(strings.Join(names, "."))
 }
