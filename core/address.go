@@ -55,6 +55,11 @@ func ParseAddress(service, text, source string, schemes ...string) (*url.URL, Ad
 	return location, address, nil
 }
 
+// IsLoopback reports whether a host is this machine, by its address or by a name that is reserved for it.
+func IsLoopback(host string) bool {
+	return net.ParseIP(host).IsLoopback() || strings.HasSuffix("."+host, ".localhost")
+}
+
 var urlPassword = regexp.MustCompile(`^((?:[a-zA-Z]+://)?[^:/@]*:)(?:[^/].*|/[^/].*)@`)
 
 // RedactURL hides the password in an address, even in one that does not parse.

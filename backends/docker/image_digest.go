@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"strings"
 	"time"
@@ -63,8 +62,7 @@ func (e *Engine) LookUpImage(ctx context.Context, image RegistryImage) (Registry
 // registryTransport keeps to HTTPS as Docker does. The library would send a login in the clear to any private address whose TLS fails.
 func registryTransport(next http.RoundTripper, insecure bool) http.RoundTripper {
 	return core.LimitReplies(core.Transport(func(request *http.Request) (*http.Response, error) {
-		host := request.URL.Hostname()
-		if request.URL.Scheme == "https" || insecure || net.ParseIP(host).IsLoopback() || strings.HasSuffix("."+host, ".localhost") {
+		if request.URL.Scheme == "https" || insecure || core.IsLoopback(request.URL.Hostname()) {
 			return next.RoundTrip(request)
 		}
 		return nil, errors.New("plain HTTP needs insecure = true")

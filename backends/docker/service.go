@@ -30,6 +30,15 @@ func (s Services) find(ctx context.Context, id core.ID) (swarm.Service, error) {
 	return held, err
 }
 
+func (s Services) findWithTasks(ctx context.Context, id core.ID) (swarm.Service, []swarm.Task, error) {
+	held, err := s.find(ctx, id)
+	if err != nil {
+		return held, nil, err
+	}
+	tasks, err := s.tasks(ctx, held.ID)
+	return held, tasks, err
+}
+
 func (s Services) tasks(ctx context.Context, id string) ([]swarm.Task, error) {
 	return s.listTasks(ctx, filters.NewArgs(filters.Arg("service", id)))
 }
@@ -163,7 +172,7 @@ func (s Services) prepare(ctx context.Context, spec *swarm.ServiceSpec, w core.W
 
 // Update implements core.Backend.
 func (s Services) Update(ctx context.Context, w core.Workload, changes core.Changes) (core.Deployment, error) {
-	held, err := s.find(ctx, w.ID())
+	held, tasks, err := s.findWithTasks(ctx, w.ID())
 	if err != nil {
 		return nil, err
 	}
@@ -172,10 +181,6 @@ func (s Services) Update(ctx context.Context, w core.Workload, changes core.Chan
 	}
 	// With no credentials in the request, Swarm keeps those that the service has.
 	auth, err := s.RegistryAuth(w.Image)
-	if err != nil {
-		return nil, err
-	}
-	tasks, err := s.tasks(ctx, held.ID)
 	if err != nil {
 		return nil, err
 	}

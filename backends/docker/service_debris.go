@@ -24,11 +24,7 @@ func (s Services) HasDebris(ctx context.Context, w core.Workload) (bool, error) 
 
 // Sweep implements core.Sweeper. It sees the killed apply's rollout to its end first, as Swarm may need the old files until then.
 func (s Services) Sweep(ctx context.Context, id core.ID) error {
-	held, err := s.find(ctx, id)
-	if err != nil {
-		return err
-	}
-	tasks, err := s.tasks(ctx, held.ID)
+	held, tasks, err := s.findWithTasks(ctx, id)
 	if err != nil {
 		return err
 	}

@@ -33,11 +33,7 @@ func (s Services) removeFiles(ctx context.Context, name string) error {
 }
 
 func (s Services) remove(ctx context.Context, id core.ID) error {
-	held, err := s.find(ctx, id)
-	if err != nil {
-		return err
-	}
-	tasks, err := s.tasks(ctx, held.ID)
+	held, tasks, err := s.findWithTasks(ctx, id)
 	if err != nil {
 		return err
 	}

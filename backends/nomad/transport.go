@@ -27,7 +27,7 @@ func newHTTPClient(location *url.URL, settings *api.TLSConfig, contact *core.Con
 	transport.MaxConnsPerHost, transport.MaxIdleConnsPerHost = maxConnections, maxConnections
 	transport.TLSClientConfig = &tls.Config{MinVersion: tls.VersionTLS12}
 	// An agent on this machine would spend more on compressing its replies than on making them.
-	transport.DisableCompression = location.Scheme == "unix" || location.Hostname() == "localhost" || net.ParseIP(location.Hostname()).IsLoopback()
+	transport.DisableCompression = location.Scheme == "unix" || core.IsLoopback(location.Hostname())
 	if location.Scheme == "unix" {
 		transport.Proxy = nil
 		transport.DialContext = func(ctx context.Context, _, _ string) (net.Conn, error) {
