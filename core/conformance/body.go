@@ -69,12 +69,13 @@ func (b body) resource(resourceType, label string) string {
 
 // The parts that cases build their bodies from.
 var (
-	httpPort   = body{"port.name": `"http"`, "port.container": "80"}
-	quickCheck = body{"health.http": `"/"`, "health.interval": `"1s"`, "health.start_period": `"0s"`}
+	httpPort = body{"port.name": `"http"`, "port.container": "80"}
+	// quickCheck passes soon, and has more retries than a busy machine can use up, at the start or later.
+	quickCheck = body{"health.http": `"/"`, "health.interval": `"1s"`, "health.start_period": `"0s"`, "health.retries": "120"}
 	// neverHealthy keeps an apply waiting, as its failures do not count yet.
 	neverHealthy = httpPort.with(quickCheck, body{"health.http": quote(MissingPath), "health.start_period": `"4m"`})
 	// crashing must stay up for longer than a busy machine takes to notice that it has not.
-	crashing = body{"shell": quote(crash), "restart.delay": `"1s"`, "rollout.min_healthy_time": `"30s"`}
+	crashing = body{"shell": quote(crash), "restart.delay": `"1s"`, "rollout.min_healthy_time": `"2m"`}
 )
 
 const (

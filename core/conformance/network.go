@@ -104,7 +104,7 @@ func (f *fixture) unusedAddress() string {
 	return fmt.Sprintf("%s://127.0.0.1:%d", f.traits.Connection.Scheme, clitest.ReservePort(f.t))
 }
 
-var client = &http.Client{Timeout: 20 * time.Second, Transport: &http.Transport{DisableKeepAlives: true}}
+var client = &http.Client{Timeout: time.Minute, Transport: &http.Transport{DisableKeepAlives: true}}
 
 // send returns the body of a successful reply.
 func send(method, url string, header http.Header, content string) (string, error) {

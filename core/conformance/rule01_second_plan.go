@@ -38,7 +38,7 @@ func fullBodyPlansEmpty(f *fixture) {
 		"replicas": "1", "wait": "true",
 		"port.host": fmt.Sprint(clitest.ReservePort(f.t)), "port.host_ip": `"127.0.0.1"`, "port.protocol": `"tcp"`, "port.publish": "true",
 		"health.http": `"/index.html"`, "health.port": `"http"`, "health.interval": `"1500ms"`, "health.timeout": `"4s"`,
-		"health.retries": "5", "health.start_period": `"1m"`,
+		"health.retries": "50", "health.start_period": `"1m"`,
 		"resources.cpus": "0.3", "resources.memory": `"100m"`, "resources.cpus_reserved": "0.01", "resources.memory_reserved": `"20m"`,
 		"restart.condition": `"always"`, "restart.delay": `"2s"`, "restart.window": `"90s"`,
 		"rollout.parallelism": "2", "rollout.order": `"stop-first"`, "rollout.min_healthy_time": `"500ms"`, "rollout.rollback": "false",

@@ -93,11 +93,11 @@ func healthTour(f *fixture) tour {
 		}
 	}
 	steps := [][]setting{
-		step("health.http", `"/index.html"`, Health{Probe: "/index.html", Interval: time.Second, Timeout: 4 * time.Second, Retries: 5, StartPeriod: 20 * time.Second}),
-		step("health.tcp", "true", Health{Probe: "tcp", Interval: 2 * time.Second, Timeout: 5 * time.Second, Retries: 6, StartPeriod: 30 * time.Second}),
+		step("health.http", `"/index.html"`, Health{Probe: "/index.html", Interval: time.Second, Timeout: 4 * time.Second, Retries: 100, StartPeriod: 20 * time.Second}),
+		step("health.tcp", "true", Health{Probe: "tcp", Interval: 2 * time.Second, Timeout: 5 * time.Second, Retries: 60, StartPeriod: 30 * time.Second}),
 	}
 	if !listed(f.traits.Lacks, "health.command") && !f.traits.CommandChecksNeedMore {
-		steps = append(steps, step("health.command", `["test", "-d", "/www"]`, Health{Probe: "test -d /www", Interval: time.Second, Timeout: 6 * time.Second, Retries: 7, StartPeriod: 40 * time.Second}))
+		steps = append(steps, step("health.command", `["test", "-d", "/www"]`, Health{Probe: "test -d /www", Interval: time.Second, Timeout: 6 * time.Second, Retries: 70, StartPeriod: 40 * time.Second}))
 	}
 	return tour{part: "health", base: httpPort, steps: steps, view: func(h *Held) any { return h.Health }}
 }

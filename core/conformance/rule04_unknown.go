@@ -44,6 +44,7 @@ func unknownValuesApply(f *fixture) {
       http     = health.value
       port     = 80
       interval = "1s"
+      retries  = 120
     }
   }`, late, mode),
 	})

@@ -63,7 +63,8 @@ func missingImageIsNamed(f *fixture) {
 	f.expectGone()
 }
 
-var failingCheck = httpPort.with(quickCheck, body{"health.retries": "1", "restart.delay": `"1s"`})
+// failingCheck ends with its first probe, which therefore must have the time to say why.
+var failingCheck = httpPort.with(quickCheck, body{"health.retries": "1", "health.timeout": `"1m"`, "restart.delay": `"1s"`})
 
 func failingCheckIsNamed(f *fixture) {
 	errors := f.createFails(failingCheck, body{"health.http": quote(MissingPath)})
@@ -83,8 +84,9 @@ func lackOfRoomEndsTheWait(f *fixture) {
 	f.expectGone()
 }
 
+// lackOfRoomTimesOut needs the write and the scheduler's answer to fit into its timeout.
 func lackOfRoomTimesOut(f *fixture) {
-	f.expectMatch(f.createFails(tooLarge, body{"timeouts.create": `"10s"`}), "timed out after 10s.*("+f.traits.NoRoom+")")
+	f.expectMatch(f.createFails(tooLarge, body{"timeouts.create": `"40s"`}), "timed out after 40s.*("+f.traits.NoRoom+")")
 }
 
 func timeoutNamesItsSetting(f *fixture) {

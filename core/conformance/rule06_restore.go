@@ -20,14 +20,19 @@ func restoreCases() []testCase {
 	}
 }
 
+// awaitPage refreshes as it waits, for an instance that may be on another port than the last apply saw.
+func (f *fixture) awaitPage(version string) {
+	f.t.Helper()
+	clitest.Eventually(f.t, func() error {
+		f.Apply("-refresh-only")
+		return f.answers("http", f.page(version))
+	})
+}
+
 // expectRestored checks that version 1 is back, and that the configuration's change is still to come.
 func (f *fixture) expectRestored(old *Held) {
 	f.t.Helper()
-	clitest.Eventually(f.t, func() error {
-		// A restored instance may be on another port.
-		f.Apply("-refresh-only")
-		return f.answers("http", f.page("1"))
-	})
+	f.awaitPage("1")
 	held := f.awaitInstances(1)
 	expect(f, "image", held.Image, old.Image)
 	expect(f, "process", held.Process, old.Process)
@@ -82,8 +87,9 @@ func updateWithoutRollbackIsPlannedAgain(f *fixture) {
 	expect(f, "revision is known", change.Known("revision"), false)
 	f.expectCrashReport(f.ApplyFails())
 
+	// Swarm may replace the crashing task twice over, and stops one of the two only once the update is complete.
 	f.deploy(base, f.running("web:2"))
-	f.expectAnswers("http", f.page("2"))
+	f.awaitPage("2")
 
 	// Without a refresh, state does not show what the failed update left, and going back must undo it all the same.
 	f.write(base, f.running("absent:1"))
