@@ -27,6 +27,11 @@ for version in 2 1; do
   publish "data:$version" - <<<"FROM $prefix/web:$version"$'\nVOLUME /data'
 done
 
+# The one tag that a reference can leave out. Only the registry keeps it.
+docker tag "$prefix/web:1" "$prefix/web:latest"
+quietly docker push "$prefix/web:latest"
+quietly docker rmi "$prefix/web:latest"
+
 # Holds the network namespace of a Nomad group in bridge mode.
 publish pause:1 - <<<"FROM $prefix/web:1"$'\nCMD ["sleep", "2147483647"]'
 

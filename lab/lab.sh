@@ -60,6 +60,7 @@ enter() {
   pid=$(init_pid) || die "lab $name is not up; start it with: $0 up"
   unset "${!DOCKER_@}" "${!NOMAD_@}" {http,https,all,no}_proxy {HTTP,HTTPS,ALL,NO}_PROXY
   export LAB_DOCKER_HOST=unix://$dir/docker.sock LAB_NOMAD_ADDR=http://127.0.0.1:4646 LAB_REGISTRY=127.0.0.1:5000
+  export LAB_NOMAD_SPARE_ADDR=http://127.0.0.1:4656
   export LAB_TERRAFORM=$dir/bin/terraform LAB_TOFU=$dir/bin/tofu CHECKPOINT_DISABLE=1 PATH=$dir/bin:$PATH
   if [ -e "$dir/bin/kreuzwerker-4" ]; then
     export LAB_KREUZWERKER_4=$dir/bin/kreuzwerker-4 LAB_KREUZWERKER_3=$dir/bin/kreuzwerker-3
@@ -100,7 +101,7 @@ kill_init() {
 remove_cgroups() {
   local groups=("/sys/fs/cgroup/$cgroup" /sys/fs/cgroup/*/"$cgroup") allocation group
   # Every Nomad on a machine shares one parent group, so pick out this lab's allocations.
-  for allocation in "$dir"/nomad/alloc/*; do
+  for allocation in "$dir"/nomad{,-spare}/alloc/*; do
     [ ! -d "$allocation" ] || groups+=(/sys/fs/cgroup/{*/nomad,nomad.slice/*}/"${allocation##*/}".*)
   done
   for group in "${groups[@]}"; do

@@ -9,10 +9,18 @@ consul {
   client_auto_join = false
 }
 
+server {
+  # A stall of a busy machine must not cost the node all its allocations.
+  heartbeat_grace = "10m"
+}
+
 client {
   # Far more than the machine has, so that parallel tests never queue for room.
   cpu_total_compute = 200000
   memory_total_mb   = 262144
+
+  # Swarm hands out ports from 30000 up, and neither asks whether one is free.
+  max_dynamic_port = 29999
 
   cni_path = "/usr/lib/cni"
 

@@ -16,8 +16,9 @@ await() {
   die "the lab's $1 did not become ready"
 }
 
+# nomad_ready ADDRESS
 nomad_ready() {
-  [ "$(nomad node status -self -t '{{.Status}} {{(index .Drivers "docker").Healthy}}')" = "ready true" ]
+  [ "$(nomad node status -address "$1" -self -t '{{.Status}} {{(index .Drivers "docker").Healthy}}')" = "ready true" ]
 }
 
 "$repo/lab/access.sh"
@@ -39,10 +40,13 @@ await docker docker info
 # Nomad looks for the engine as it starts, and after that only every 30 seconds.
 # Its helpers leave sockets in TMPDIR, and /run goes with the lab.
 daemon nomad env TMPDIR=/run nomad agent -dev -config "$repo/lab/nomad.hcl" -data-dir "$dir/nomad"
-quietly docker swarm init --advertise-addr 127.0.0.1
+daemon nomad-spare env TMPDIR=/run nomad agent -dev -config "$repo/lab/nomad.hcl" -config "$repo/lab/nomad-spare.hcl" -data-dir "$dir/nomad-spare"
+# With the usual heartbeat, a stall of 15 seconds takes the node down, and every task with it.
+quietly docker swarm init --advertise-addr 127.0.0.1 --dispatcher-heartbeat 10m
 
 await registry curl --fail "http://$LAB_REGISTRY/v2/"
 "$repo/lab/images.sh" "$dir/images"
 await private-registry curl --fail --user "lab:$(cat "$LAB_ACCESS/registry_password")" "http://$LAB_PRIVATE_REGISTRY/v2/"
 await "$LAB_ACCESS/sshd" grep 'Server listening' "$LAB_ACCESS/sshd.log"
-await nomad nomad_ready
+await nomad nomad_ready "$LAB_NOMAD_ADDR"
+await nomad-spare nomad_ready "$LAB_NOMAD_SPARE_ADDR"

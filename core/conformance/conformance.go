@@ -24,6 +24,8 @@ type testCase struct {
 	run  func(*fixture)
 	// omit is true where the situation cannot arise on the backend.
 	omit bool
+	// handsOverPort is true where an update may keep a fixed host port: see [Secluder].
+	handsOverPort bool
 	// cli defaults to Terraform.
 	cli clitest.CLI
 }
@@ -55,6 +57,10 @@ func Run(t *testing.T, harness Harness) {
 			}
 			t.Run(rule.name+"/"+c.name, func(t *testing.T) {
 				t.Parallel()
+				harness := harness
+				if secluder, ok := harness.(Secluder); ok && c.handsOverPort {
+					harness = secluder.Secluded(t)
+				}
 				c.run(newFixture(t, harness, c.cli))
 			})
 		}

@@ -2,7 +2,6 @@ package conformance
 
 import (
 	"fmt"
-	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -104,7 +103,7 @@ func (f *fixture) answers(port, text string) error {
 		return fmt.Errorf("no address for %q in endpoints %v", port, f.state().Endpoints)
 	}
 	for _, address := range addresses {
-		page, err := send(http.MethodGet, "http://"+address, nil, "")
+		page, err := fetch("http://" + address)
 		if err != nil {
 			return err
 		}

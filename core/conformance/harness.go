@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"context"
+	"testing"
 	"time"
 )
 
@@ -27,6 +28,12 @@ type Harness interface {
 	Stop(context.Context, ID) error
 	// Delete succeeds when the workload is already gone.
 	Delete(context.Context, ID) error
+}
+
+// Secluder is a [Harness] whose backend disturbs other workloads while an instance hands a fixed host port to its successor.
+type Secluder interface {
+	// Secluded returns a harness for a backend that the test has to itself until it ends.
+	Secluded(testing.TB) Harness
 }
 
 // ID names a workload. An empty namespace is the default one.

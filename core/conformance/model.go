@@ -26,7 +26,7 @@ func modelCases(t *testing.T) (cases []testCase) {
 	steps := number(cmp.Or(os.Getenv("MODEL_STEPS"), "8"))
 	for text := range strings.SplitSeq(cmp.Or(os.Getenv("MODEL_SEEDS"), "1"), ",") {
 		seed := number(text)
-		cases = append(cases, testCase{name: "Seed" + text, run: func(f *fixture) { f.walk(seed, steps) }})
+		cases = append(cases, testCase{name: "Seed" + text, handsOverPort: true, run: func(f *fixture) { f.walk(seed, steps) }})
 	}
 	return cases
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"maps"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -106,21 +105,16 @@ func (f *fixture) unusedAddress() string {
 
 var client = &http.Client{Timeout: time.Minute, Transport: &http.Transport{DisableKeepAlives: true}}
 
-// send returns the body of a successful reply.
-func send(method, url string, header http.Header, content string) (string, error) {
-	request, err := http.NewRequest(method, url, strings.NewReader(content))
-	if err != nil {
-		return "", err
-	}
-	maps.Copy(request.Header, header)
-	response, err := client.Do(request)
+// fetch returns the body of a successful reply.
+func fetch(url string) (string, error) {
+	response, err := client.Get(url)
 	if err != nil {
 		return "", err
 	}
 	defer response.Body.Close()
 	reply, err := io.ReadAll(response.Body)
 	if response.StatusCode >= http.StatusMultipleChoices {
-		return "", fmt.Errorf("%s %s: %s: %s", method, url, response.Status, reply)
+		return "", fmt.Errorf("GET %s: %s: %s", url, response.Status, reply)
 	}
 	return string(reply), err
 }

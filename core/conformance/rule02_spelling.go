@@ -1,7 +1,5 @@
 package conformance
 
-import "net/http"
-
 // Rule 2: meaning decides, spelling doesn't.
 func spellingCases() []testCase {
 	return []testCase{
@@ -24,7 +22,6 @@ func emptyValuesAreRespellings(f *fixture) {
 }
 
 func unitsAreRespellings(f *fixture) {
-	f.tagLatest()
 	base := httpPort.with(quickCheck, f.running("web"), body{
 		"port#2.container": `"8000-8001"`, "health.port": `"http"`, "health.timeout": `"60s"`,
 		"resources.memory": `"512m"`, "resources.cpus": "0.5", "restart.delay": `"120s"`,
@@ -59,18 +56,4 @@ func (f *fixture) expectNoWrites(first body, others ...body) {
 		f.expectUntouched(before)
 		expect(f, "revision", f.state().Revision, created.Revision)
 	}
-}
-
-// tagLatest gives web:1 the one tag that can be left out of a reference.
-func (f *fixture) tagLatest() {
-	if f.traits.Simulated {
-		return
-	}
-	const mediaType = "application/vnd.docker.distribution.manifest.v2+json"
-	header := http.Header{"Accept": {mediaType}, "Content-Type": {mediaType}}
-	manifests := "http://" + f.traits.Registry + "/v2/lab/web/manifests/"
-	manifest, err := send(http.MethodGet, manifests+"1", header, "")
-	f.must(err)
-	_, err = send(http.MethodPut, manifests+"latest", header, manifest)
-	f.must(err)
 }

@@ -11,7 +11,7 @@ import (
 func restoreCases() []testCase {
 	return []testCase{
 		{name: "CrashingUpdateIsUndone", run: crashingUpdateIsUndone},
-		{name: "UpdateOnAFixedPortIsUndone", run: fixedPortUpdateIsUndone},
+		{name: "UpdateOnAFixedPortIsUndone", run: fixedPortUpdateIsUndone, handsOverPort: true},
 		{name: "UpdateThatTimesOutIsUndone", run: slowUpdateIsUndone},
 		{name: "UpdateWithoutRollbackIsPlannedAgain", run: updateWithoutRollbackIsPlannedAgain},
 		{name: "InterruptedCreateIsKeptTrackOf", run: interruptedCreateIsTainted},

@@ -28,6 +28,9 @@ func DockerHost(t testing.TB) string { t.Helper(); return fromLab(t, "LAB_DOCKER
 // NomadAddress returns the URL of the lab's Nomad agent.
 func NomadAddress(t testing.TB) string { t.Helper(); return fromLab(t, "LAB_NOMAD_ADDR") }
 
+// SpareNomadAddress returns the URL of the lab's second agent, for a test that would disturb the others on the first.
+func SpareNomadAddress(t testing.TB) string { t.Helper(); return fromLab(t, "LAB_NOMAD_SPARE_ADDR") }
+
 // Registry returns the host and port of the lab's image registry.
 func Registry(t testing.TB) string { t.Helper(); return fromLab(t, "LAB_REGISTRY") }
 
