@@ -31,13 +31,15 @@ func steadfast(ctx context.Context) context.Context {
 // Outlast repeats attempt, for a bounded time, while it returns ErrUnreachable.
 // The time counts from the first attempt, so calls within one another do not multiply it.
 func (c *Contact) Outlast(ctx context.Context, attempt func() error) (err error) {
-	start := time.Now()
+	start, attempts := time.Now(), 0
 	// The last attempt says more than how the polling ended.
 	_ = Poll(ctx, func() (bool, error) {
-		err = attempt()
+		err, attempts = attempt(), attempts+1
 		patience := blipPatience
 		if c.alive.Load() {
 			patience = outagePatience
+		} else if attempts == 1 && errors.Is(err, ErrUnreachable) && !errors.Is(err, context.DeadlineExceeded) {
+			return false, nil // A dropped connection gets a second try, however long the first one took.
 		}
 		return !errors.Is(err, ErrUnreachable) || time.Since(start) > patience && ctx.Value(steadfastKey{}) == nil, nil
 	})

@@ -74,6 +74,7 @@ func TestATransportRepeatsOnlyWhatIsSafeAndNotForEver(t *testing.T) {
 		}
 	}
 	reset := func(*http.Request) (*http.Response, error) { return nil, io.EOF }
+	slowReset := func(r *http.Request) (*http.Response, error) { time.Sleep(time.Minute); return reset(r) }
 	hangs := 2
 	hang := func(r *http.Request) (*http.Response, error) {
 		if hangs--; hangs < 0 {
@@ -93,6 +94,7 @@ func TestATransportRepeatsOnlyWhatIsSafeAndNotForEver(t *testing.T) {
 		"any other write":                {http.MethodPost, true, answer(http.StatusBadGateway), 0},
 		"a denial":                       {http.MethodGet, true, answer(http.StatusForbidden), 0},
 		"an address that never answered": {http.MethodGet, false, reset, blipPatience},
+		"a slow first reset":             {http.MethodGet, false, slowReset, 2 * time.Minute},
 		"a read that hangs twice":        {http.MethodGet, true, hang, readSilence + 2*readSilence},
 	} {
 		synctest.Test(t, func(t *testing.T) {
