@@ -128,7 +128,7 @@ func exitReason(state *container.State) string {
 }
 
 func checkFailure(held container.InspectResponse) string {
-	output := strings.TrimSpace(lastCheckOutput(held.State))
+	output := strings.TrimSpace(lastCheckOutput(whenUnhealthy(held)))
 	if strings.Contains(output, "/bin/sh") && strings.Contains(output, "no such file") {
 		output = fmt.Sprintf("the image has no shell, which http and tcp checks need on Docker: use health.command (%s)", output)
 	}

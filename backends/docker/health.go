@@ -108,6 +108,17 @@ func probeOf(command []string) core.HealthCheck {
 	return core.HealthCheck{Command: command}
 }
 
+// whenUnhealthy returns a container's state without the probes after the one that used up its retries.
+// Swarm stops the container then, and a probe that the stop cuts short says nothing about the check.
+func whenUnhealthy(held container.InspectResponse) *container.State {
+	health := core.ValueOf(held.State.Health)
+	late := health.FailingStreak - cmp.Or(core.ValueOf(held.Config.Healthcheck).Retries, engineHealthRetries)
+	if late > 0 && len(health.Log) > 0 {
+		health.Log = health.Log[:max(len(health.Log)-late, 1)]
+	}
+	return &container.State{Health: &health}
+}
+
 // lastCheckOutput returns what a container's health check last printed, if it failed.
 func lastCheckOutput(state *container.State) string {
 	if state == nil || state.Health == nil || len(state.Health.Log) == 0 {

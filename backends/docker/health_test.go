@@ -7,10 +7,26 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
+
+	"github.com/docker/docker/api/types/container"
 
 	"terraform-provider-workload/core"
 )
+
+func TestAFailedCheckQuotesTheProbeThatUsedUpItsRetries(t *testing.T) {
+	health := &container.Health{FailingStreak: 3, Log: []*container.HealthcheckResult{
+		{ExitCode: 1, Output: "refused"}, {ExitCode: 1, Output: "404 Not Found"}, {ExitCode: 137},
+	}}
+	reason := checkFailure(container.InspectResponse{
+		ContainerJSONBase: &container.ContainerJSONBase{State: &container.State{Health: health}},
+		Config:            &container.Config{Healthcheck: &container.HealthConfig{Retries: 2}},
+	})
+	if !strings.Contains(reason, "404 Not Found") {
+		t.Error(reason)
+	}
+}
 
 // The scripts run here, with one of the machine's tools at a time on their PATH.
 func TestProbesWorkWithWhicheverToolTheImageHas(t *testing.T) {
