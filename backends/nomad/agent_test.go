@@ -3,7 +3,6 @@ package nomad_test
 import (
 	"bytes"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -43,6 +42,7 @@ server {
 const securedAgentConfig = listenerConfig + `
 region = "north"
 acl { enabled = true }
+limits { https_handshake_timeout = "2m" }
 vault {
   enabled = true
   address = "https://127.0.0.1:%[1]d"
@@ -64,8 +64,9 @@ func startSecuredAgent(t *testing.T) (agent securedAgent) {
 			t.Fatal(err)
 		}
 	}
-	access, dir, ports := clitest.AccessFolder(t), t.TempDir(), unusedPorts(t, 3)
-	must(os.WriteFile(filepath.Join(dir, "agent.hcl"), fmt.Appendf(nil, securedAgentConfig, ports[0], ports[1], ports[2], access), 0o600))
+	access, dir, port := clitest.AccessFolder(t), t.TempDir(), clitest.ReservePort(t)
+	config := fmt.Appendf(nil, securedAgentConfig, port, clitest.ReservePort(t), clitest.ReservePort(t), access)
+	must(os.WriteFile(filepath.Join(dir, "agent.hcl"), config, 0o600))
 	server := exec.CommandContext(t.Context(), "nomad", "agent", "-config", "../../lab/nomad.hcl", "-config", filepath.Join(dir, "agent.hcl"), "-data-dir", filepath.Join(dir, "data"))
 	var log bytes.Buffer
 	server.Stdout, server.Stderr = &log, &log
@@ -79,7 +80,7 @@ func startSecuredAgent(t *testing.T) (agent securedAgent) {
 
 	var err error
 	agent.client, err = api.NewClient(&api.Config{
-		Address:   fmt.Sprintf("https://127.0.0.1:%d", ports[0]),
+		Address:   fmt.Sprintf("https://127.0.0.1:%d", port),
 		TLSConfig: &api.TLSConfig{CACert: access + "/ca.pem", ClientCert: access + "/cert.pem", ClientKey: access + "/key.pem"},
 	})
 	must(err)
@@ -92,19 +93,6 @@ func startSecuredAgent(t *testing.T) (agent securedAgent) {
 	})
 	agent.client.SetSecretID(agent.token)
 	return agent
-}
-
-func unusedPorts(t *testing.T, count int) (ports []int) {
-	t.Helper()
-	for range count {
-		listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer listener.Close()
-		ports = append(ports, listener.Addr().(*net.TCPAddr).Port)
-	}
-	return ports
 }
 
 // tokenFor returns a token with one of Nomad's coarse policies on the default namespace and on volumes.

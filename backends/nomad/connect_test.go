@@ -1,8 +1,10 @@
 package nomad_test
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -82,7 +84,9 @@ func proxyTo(t *testing.T, admit func(http.ResponseWriter, *http.Request) bool) 
 	proxy, transport := httputil.NewSingleHostReverseProxy(target), &http.Transport{MaxConnsPerHost: 4}
 	proxy.Transport, opened = transport, new(atomic.Int64)
 	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if admit(w, r) {
+		// The server closes a request's body as the reply begins. If the transport is still reading it, that cuts the reply short.
+		if body, err := io.ReadAll(r.Body); err == nil && admit(w, r) {
+			r.Body = io.NopCloser(bytes.NewReader(body))
 			proxy.ServeHTTP(w, r)
 		}
 	}))

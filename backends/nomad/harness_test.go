@@ -12,6 +12,7 @@ import (
 
 	"github.com/hashicorp/nomad/api"
 
+	"terraform-provider-workload/core"
 	"terraform-provider-workload/core/conformance"
 	"terraform-provider-workload/internal/clitest"
 )
@@ -59,9 +60,14 @@ func writing(ctx context.Context, id conformance.ID) *api.WriteOptions {
 	return (&api.WriteOptions{Namespace: cmp.Or(id.Namespace, api.DefaultNamespace)}).WithContext(ctx)
 }
 
+func isNotFound(err error) bool {
+	refusal, ok := errors.AsType[api.UnexpectedResponseError](err)
+	return ok && refusal.StatusCode() == http.StatusNotFound
+}
+
 func (h harness) Inspect(ctx context.Context, id conformance.ID) (*conformance.Held, error) {
 	job, _, err := h.client.Jobs().Info(id.Name, reading(ctx, id))
-	if refusal, ok := errors.AsType[api.UnexpectedResponseError](err); ok && refusal.StatusCode() == http.StatusNotFound {
+	if isNotFound(err) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
@@ -130,12 +136,35 @@ func (h harness) Scale(ctx context.Context, id conformance.ID, replicas int) err
 }
 
 func (h harness) Stop(ctx context.Context, id conformance.ID) error {
-	_, _, err := h.client.Jobs().Deregister(id.Name, false, writing(ctx, id))
-	return err
+	return h.deregister(ctx, id, false)
 }
 
 func (h harness) Delete(ctx context.Context, id conformance.ID) error {
-	evaluationID, _, err := h.client.Jobs().Deregister(id.Name, true, writing(ctx, id))
+	return errors.Join(h.freePorts(ctx, id), h.deregister(ctx, id, true))
+}
+
+// freePorts ends a job that has ports. A purge would let Nomad hand them out again while the containers still hold them.
+func (h harness) freePorts(ctx context.Context, id conformance.ID) error {
+	ctx, cancel := context.WithTimeout(ctx, 90*time.Second)
+	defer cancel()
+	return core.Poll(ctx, func() (bool, error) {
+		job, _, err := h.client.Jobs().Info(id.Name, reading(ctx, id))
+		if isNotFound(err) {
+			return true, nil
+		} else if err != nil || len(job.TaskGroups[0].Networks) == 0 {
+			return true, err
+		} else if !*job.Stop {
+			return false, h.Stop(ctx, id)
+		}
+		allocations, _, err := h.client.Jobs().Allocations(id.Name, false, reading(ctx, id))
+		return !slices.ContainsFunc(allocations, func(a *api.AllocationListStub) bool {
+			return a.ClientStatus == api.AllocClientStatusPending || a.ClientStatus == api.AllocClientStatusRunning
+		}), err
+	})
+}
+
+func (h harness) deregister(ctx context.Context, id conformance.ID, purge bool) error {
+	evaluationID, _, err := h.client.Jobs().Deregister(id.Name, purge, writing(ctx, id))
 	// Until it is handled, the evaluation would apply to the next job of this name.
 	for options := reading(ctx, id); err == nil && evaluationID != ""; {
 		evaluation, meta, err := h.client.Evaluations().Info(evaluationID, options)

@@ -43,6 +43,11 @@ func (f *fixture) configure(lines ...string) {
 	f.Write(fmt.Sprintf("resource \"workload_nomad_job\" \"it\" {\nname = %s\nimage = %q\n%s\n}\n", clitest.Quote(f.id.Name), f.image("1"), strings.Join(lines, "\n")))
 }
 
+// health passes soon after the task has started, however long that takes.
+func health(probe string) string {
+	return "health {\n" + probe + "\ninterval = \"1s\"\nstart_period = \"4m\"\n}"
+}
+
 func (f *fixture) register(groups string) {
 	f.t.Helper()
 	job, err := f.client.Jobs().ParseHCL(fmt.Sprintf("job %q {\n%s\n}", f.id.Name, strings.ReplaceAll(groups, "IMAGE", f.image("1"))), false)
@@ -65,7 +70,7 @@ func (f *fixture) importAs(reference string) {
 
 func TestAJobIDMayHoldAlmostAnything(t *testing.T) {
 	f := newFixture(t, "team/%s@é?#%%")
-	f.configure("port { container = 80 }", "health {\ntcp = true\ninterval = \"1s\"\n}")
+	f.configure("port { container = 80 }", health("tcp = true"))
 	f.Apply()
 	f.ExpectEmptyPlan()
 	id := f.State(address).ID
@@ -82,7 +87,7 @@ func TestAJobIDMayHoldAlmostAnything(t *testing.T) {
 
 func TestACheckOnAnUnpublishedPortPublishesNothing(t *testing.T) {
 	f := newFixture(t, "t%s")
-	f.configure("health {\nhttp = \"/\"\nport = 80\ninterval = \"1s\"\n}")
+	f.configure(health("http = \"/\"\nport = 80"))
 	f.Apply()
 	f.ExpectEmptyPlan()
 	if network := f.group().Networks[0]; network.Mode != "bridge" || len(network.DynamicPorts)+len(network.ReservedPorts) > 0 {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/hashicorp/nomad/api"
 
@@ -81,9 +82,13 @@ func TestJobspecWaitEndsOnTimeoutOrInterrupt(t *testing.T) {
 	f := newJobspecFixture(t, "unplaced-%s")
 	unplaceable := service(`datacenters = ["nowhere"]`, "")
 	f.jobspec(unplaceable)
-	f.Write(f.resource(`timeouts { create = "1s" }`))
-	output := f.ApplyFails()
-	clitest.ExpectMentions(t, output, "timeouts.create")
+	var output string
+	// A timeout that ends before the job is written has not reached the wait.
+	for limit := time.Second; !f.exists() && !t.Failed(); limit *= 4 {
+		f.Write(f.resource(fmt.Sprintf("timeouts { create = %q }", limit)))
+		output = f.ApplyFails()
+		clitest.ExpectMentions(t, output, "timeouts.create")
+	}
 	wantNoMention(t, "a timeout", output, "cannot reach")
 	wantSame(t, "tainted", f.State(jobspecAddress).Tainted, true)
 

@@ -131,11 +131,12 @@ func TestJobspecFailedUpdateIsUndoneOrRetried(t *testing.T) {
 func TestJobspecThatNomadRevertsFailsAndIsPlannedAgain(t *testing.T) {
 	f := newJobspecFixture(t, "reverted-%s")
 	// Without a progress deadline, the first unhealthy allocation fails the deployment.
-	spec := strings.Replace(service("", "restart {\nattempts = 0\n}"), "QUICK", "update {\nauto_revert = true\nprogress_deadline = \"0s\"\nmin_healthy_time = \"1s\"\n}", 1)
+	spec := strings.Replace(service("", "restart {\nattempts = 0\n}"), "QUICK", "update {\nauto_revert = true\nprogress_deadline = \"0s\"\nmin_healthy_time = \"200ms\"\n}", 1)
 	f.jobspec(spec)
 	f.Write(f.resource("rollout {\nrollback = false\n}"))
 	f.Apply()
-	f.jobspec(strings.Replace(spec, "config {", "config {\ncommand = \"false\"", 1))
+	// Nomad must not call the task healthy before it has noticed the exit.
+	f.jobspec(strings.NewReplacer("config {", "config {\ncommand = \"false\"", `"200ms"`, `"4m"`).Replace(spec))
 	clitest.ExpectMentions(t, f.ApplyFails(), "rolling back to job version 0")
 	wantSame(t, "version and command", []any{*f.job().Version, f.task().Config["command"]}, []any{uint64(2), nil})
 	clitest.ExpectMentions(t, f.Run("plan"), "1 to change", "Config.command")

@@ -2,10 +2,13 @@ package nomad_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/hashicorp/nomad/api"
@@ -173,9 +176,9 @@ func TestDestroyStopsChildrenAndCreateTakesOverOnlyWhatWasDestroyed(t *testing.T
 
 func TestASystemJobOnTheHostNetworkIsStartedAgainWhenStopped(t *testing.T) {
 	f := newFixture(t, "t%s")
-	port := unusedPorts(t, 1)[0]
+	port := clitest.ReservePort(t)
 	f.configure(`mode = "global"`, `network { name = "host" }`, `stop { timeout = "0s" }`,
-		fmt.Sprintf(`command = ["httpd", "-f", "-h", "/www", "-p", "%d"]`, port), fmt.Sprintf("health {\nhttp = \"/\"\nport = %d\ninterval = \"1s\"\n}", port))
+		fmt.Sprintf(`command = ["httpd", "-f", "-h", "/www", "-p", "%d"]`, port), health(fmt.Sprint("http = \"/\"\nport = ", port)))
 	for range 2 {
 		f.Apply()
 		if running := len(f.allocationsOf(f.id.Name, api.AllocClientStatusRunning)); running != 1 || *f.job().Stop {
@@ -188,8 +191,25 @@ func TestASystemJobOnTheHostNetworkIsStartedAgainWhenStopped(t *testing.T) {
 
 func TestASystemJobThatNoNodeTakesIsNoSuccess(t *testing.T) {
 	f := newFixture(t, "t%s")
-	f.configure(`mode = "global"`, `timeouts { create = "5s" }`, "constraint {\nattribute = \"$${attr.kernel.name}\"\nvalue = \"plan9\"\n}")
-	f.expectIn(f.ApplyFails(), "Not placed", "plan9")
+	// Each of the provider's looks at a rollout begins with the evaluations.
+	var evaluated atomic.Bool
+	var looksSince atomic.Int64
+	proxy, _ := proxyTo(t, func(_ http.ResponseWriter, r *http.Request) bool {
+		if evaluated.Load() && strings.HasSuffix(r.URL.Path, "/evaluations") && !r.URL.Query().Has("index") {
+			looksSince.Add(1)
+		}
+		return true
+	})
+	f.Setenv("NOMAD_ADDR", proxy)
+	f.configure(`mode = "global"`, "constraint {\nattribute = \"$${attr.kernel.name}\"\nvalue = \"plan9\"\n}")
+	f.expectIn(f.InterruptApply(func() error {
+		evaluations, _, err := f.client.Jobs().Evaluations(f.id.Name, reading(t.Context(), f.id))
+		evaluated.Store(slices.ContainsFunc(evaluations, func(e *api.Evaluation) bool { return e.Status == api.EvalStatusComplete }))
+		if looksSince.Load() < 2 {
+			return errors.Join(errors.New("the provider has not seen the evaluation and looked again"), err)
+		}
+		return nil
+	}), "Not placed", "plan9")
 }
 
 func TestAnApplyReturnsOnceManualCanariesAreHealthy(t *testing.T) {

@@ -3,13 +3,9 @@ package nomad_test
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"net/http"
 	"strings"
 	"testing"
-
-	"github.com/hashicorp/nomad/api"
 
 	"terraform-provider-workload/core/conformance"
 	"terraform-provider-workload/internal/clitest"
@@ -36,7 +32,7 @@ func faultKind(kind, path, body string) faults.Kind {
 			Expect: func(version int) {
 				var held json.RawMessage
 				_, err := h.client.Raw().Query(path+name, &held, reading(t.Context(), conformance.ID{}))
-				if refusal, ok := errors.AsType[api.UnexpectedResponseError](err); ok && refusal.StatusCode() == http.StatusNotFound && version == faults.Gone {
+				if isNotFound(err) && version == faults.Gone {
 					return
 				}
 				if err != nil || !strings.Contains(string(held), mark(version)) {

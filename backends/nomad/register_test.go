@@ -2,9 +2,6 @@ package nomad_test
 
 import (
 	"net/http"
-	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"sync/atomic"
 	"testing"
 
@@ -18,21 +15,17 @@ func TestAJobThatIsMissingJustAfterItsWriteStaysInState(t *testing.T) {
 	} {
 		t.Run(resource, func(t *testing.T) {
 			f := newJobspecFixture(t, "lagging-%s")
-			agent, err := url.Parse(clitest.NomadAddress(t))
-			f.must(err)
 			var written atomic.Bool
-			forward := httputil.NewSingleHostReverseProxy(agent)
-			proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			proxy, _ := proxyTo(t, func(w http.ResponseWriter, r *http.Request) bool {
 				if r.Method != http.MethodGet && r.URL.Path == "/v1/jobs" {
 					written.Store(true)
 				} else if written.Load() && r.URL.Path == "/v1/job/"+f.id.Name {
 					http.Error(w, "job not found", http.StatusNotFound)
-					return
+					return false
 				}
-				forward.ServeHTTP(w, r)
-			}))
-			defer proxy.Close()
-			f.Setenv("NOMAD_ADDR", proxy.URL)
+				return true
+			})
+			f.Setenv("NOMAD_ADDR", proxy)
 			configure(f)
 			clitest.ExpectMentions(t, f.ApplyFails(), "was written, but reading it back failed")
 			wantSame(t, "the job exists, and its ID in state", []any{f.exists(), f.State(resource).ID}, []any{true, f.id.Name})

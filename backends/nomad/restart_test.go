@@ -28,9 +28,9 @@ client {
 // useOwnAgent points the fixture at a server and node in one, which unlike the lab's keeps its state. Its tasks
 // run on the lab's engine. restart stops it with a signal, and returns once the next one has a leader.
 func (f *fixture) useOwnAgent() (restart func(os.Signal)) {
-	ports := unusedPorts(f.t, 3)
-	f.WriteFile("agent.hcl", fmt.Sprintf(lastingAgentConfig, ports[0], ports[1], ports[2]))
-	own, err := api.NewClient(&api.Config{Address: fmt.Sprintf("http://127.0.0.1:%d", ports[0])})
+	port := clitest.ReservePort(f.t)
+	f.WriteFile("agent.hcl", fmt.Sprintf(lastingAgentConfig, port, clitest.ReservePort(f.t), clitest.ReservePort(f.t)))
+	own, err := api.NewClient(&api.Config{Address: fmt.Sprintf("http://127.0.0.1:%d", port)})
 	f.must(err)
 	var agent *exec.Cmd
 	var log bytes.Buffer
