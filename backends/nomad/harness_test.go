@@ -149,11 +149,12 @@ func (h harness) freePorts(ctx context.Context, id conformance.ID) error {
 	defer cancel()
 	return core.Poll(ctx, func() (bool, error) {
 		job, _, err := h.client.Jobs().Info(id.Name, reading(ctx, id))
-		if isNotFound(err) {
+		switch {
+		case isNotFound(err):
 			return true, nil
-		} else if err != nil || len(job.TaskGroups[0].Networks) == 0 {
+		case err != nil || len(job.TaskGroups[0].Networks) == 0:
 			return true, err
-		} else if !*job.Stop {
+		case !*job.Stop:
 			return false, h.Stop(ctx, id)
 		}
 		allocations, _, err := h.client.Jobs().Allocations(id.Name, false, reading(ctx, id))

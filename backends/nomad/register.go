@@ -35,6 +35,9 @@ func (j *Jobs) register(ctx context.Context, id core.ID, r registration) (core.D
 		if err := j.awaitStarts(ctx, id, job); err != nil {
 			return nil, err
 		}
+		if err := j.awaitStable(ctx, id, r.replaces); err != nil {
+			return nil, err
+		}
 	}
 
 	if err := j.put(ctx, id, job, r.source, core.ValueOf(core.ValueOf(r.replaces).JobModifyIndex)); err != nil {

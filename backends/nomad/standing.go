@@ -50,14 +50,6 @@ func (j *Jobs) hasRun(ctx context.Context, id core.ID, job *api.Job) (bool, erro
 
 // rolloutFailed reports whether Nomad has given up on deploying the job's current version.
 func (j *Jobs) rolloutFailed(ctx context.Context, id core.ID, job *api.Job) (bool, error) {
-	// A deployment that succeeds marks its version as stable, which spares most plans the request.
-	if core.ValueOf(job.Stable) || core.ValueOf(job.Stop) || runsToCompletion(job) {
-		return false, nil
-	}
-	latest, _, err := get[*api.Deployment](j, jobPath(id)+"/deployment", query(ctx, id.Namespace))
-	if err != nil || latest == nil {
-		return false, err
-	}
-	current := latest.JobCreateIndex == core.ValueOf(job.CreateIndex) && latest.JobVersion == core.ValueOf(job.Version)
-	return current && latest.Status == api.DeploymentStatusFailed, nil
+	deployment, err := j.unstableDeployment(ctx, id, job)
+	return deployment.Status == api.DeploymentStatusFailed, err
 }

@@ -37,6 +37,9 @@ func wasDestroyed(job *api.Job) bool {
 // them, or else marks the job as destroyed. A purge forgets allocations that still run, so it comes last.
 func (j *Jobs) stop(ctx context.Context, id core.ID, purge bool) error {
 	job, err := j.find(ctx, id)
+	if err == nil {
+		err = j.awaitStable(ctx, id, job)
+	}
 	if err != nil {
 		return err
 	}
