@@ -3,6 +3,7 @@ package core
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -51,10 +52,15 @@ const conflictPatience = 30 * time.Second
 func retryConflicts[T any](ctx context.Context, write func() (T, error)) (result T, err error) {
 	pace := backoff.NewExponentialBackOff()
 	pace.InitialInterval, pace.MaxInterval = 25*time.Millisecond, time.Second
-	// The last conflict says more than the library's "context deadline exceeded".
+	// The last conflict says more than "context deadline exceeded", whether the library says that or an attempt that was cut short.
+	var conflict error
 	_, _ = backoff.Retry(ctx, func() (struct{}, error) {
 		if result, err = write(); errors.Is(err, ErrConflict) {
+			conflict = err
 			return struct{}{}, err
+		}
+		if err != nil && conflict != nil && ctx.Err() != nil {
+			err = fmt.Errorf("%w\n\nThe attempt before that was refused: %s", err, conflict.Error())
 		}
 		return struct{}{}, nil
 	}, backoff.WithBackOff(pace), backoff.WithMaxElapsedTime(conflictPatience))

@@ -17,6 +17,10 @@ const (
 	// PlacementPatience is how long a workload may go without room to run, unless
 	// its timeout is set: then room that an autoscaler adds is worth waiting for.
 	PlacementPatience = 30 * time.Second
+
+	// A busy node is slow to hand over its logs, and one that is down never does.
+	logPatience            = 30 * time.Second
+	interruptedLogPatience = 3 * time.Second
 )
 
 // Await waits for a deployment that an earlier apply has started. Its secrets are not known, so the error has no log lines.
@@ -65,7 +69,11 @@ func (w *watch) await(ctx context.Context, deployment Deployment) error {
 	if ctx.Err() != nil {
 		err = fmt.Errorf("%w\n\n%s", err, w.standing())
 	}
-	logsCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
+	patience := logPatience
+	if errors.Is(context.Cause(ctx), ErrInterrupted) {
+		patience = interruptedLogPatience
+	}
+	logsCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
 	defer cancel()
 	if logs := LastLogLines(w.secrets.redact(deployment.Logs(logsCtx))); logs != "" {
 		return fmt.Errorf("%w%s%s", err, logHeading, logs)

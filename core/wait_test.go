@@ -106,3 +106,53 @@ func TestATimeoutBlamesTheBackendOnlyIfItWasAway(t *testing.T) {
 		})
 	}
 }
+
+// slowLogs is a deployment that has failed, on a node that takes its time.
+type slowLogs struct {
+	Deployment
+	delay time.Duration
+}
+
+func (slowLogs) Progress(context.Context) (Progress, error) { return Progress{Verdict: Failed}, nil }
+
+func (s slowLogs) Logs(ctx context.Context) string {
+	select {
+	case <-time.After(s.delay):
+		return "last line"
+	case <-ctx.Done():
+		return ""
+	}
+}
+
+func TestSlowLogsAreAwaitedUnlessTheUserHasInterrupted(t *testing.T) {
+	for _, interrupted := range []bool{false, true} {
+		synctest.Test(t, func(t *testing.T) {
+			ctx, cancel := context.WithCancelCause(t.Context())
+			defer cancel(nil)
+			if interrupted {
+				cancel(ErrInterrupted)
+			}
+			if err := new(watch).await(ctx, slowLogs{delay: 20 * time.Second}); strings.Contains(err.Error(), "last line") == interrupted {
+				t.Errorf("interrupted: %t, got %v", interrupted, err)
+			}
+		})
+	}
+}
+
+func TestATimeoutInTheMiddleOfARetryStillNamesTheConflict(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		attempts := 0
+		_, err := retryConflicts(ctx, func() (struct{}, error) {
+			if attempts++; attempts == 1 {
+				return struct{}{}, Classify(ErrConflict, errors.New("it is locked"))
+			}
+			<-ctx.Done()
+			return struct{}{}, ctx.Err()
+		})
+		if !errors.Is(err, context.DeadlineExceeded) || !strings.Contains(err.Error(), "it is locked") {
+			t.Errorf("got %v", err)
+		}
+	})
+}
