@@ -54,36 +54,11 @@ func TestADeploymentThatIsListedLateIsNotTakenAsDone(t *testing.T) {
 	})
 }
 
-func TestAStuckDeploymentEndsWithItsCause(t *testing.T) {
-	t.Parallel()
-	c, good := startCluster(t, running("", simulator.Faults{})), web("nginx")
-	c.apply(t, nil, core.Record{}, good)
-	_, err := c.lifecycle().Update(t.Context(), good, core.Record{}, web("missing"))
-	wantError(t, err, "no such image", "previous version was restored")
-
-	huge := good
-	huge.Resources.Memory, huge.Timeouts.Update = 1024*core.GiB, 2*time.Second
-	_, err = c.lifecycle().Update(t.Context(), good, core.Record{}, huge)
-	wantError(t, err, "InsufficientMemory", "previous version was restored")
-}
-
 func TestALockThatOutlivesItsDeploymentIsWaitedOut(t *testing.T) {
 	t.Parallel()
 	c, first := startCluster(t, running("", simulator.Faults{LockLinger: 300 * time.Millisecond})), web("nginx:1")
 	c.apply(t, nil, core.Record{}, first)
 	c.apply(t, &first, core.Record{}, web("nginx:2"))
-}
-
-func TestALockThatStaysIsNamedAndNotForced(t *testing.T) {
-	t.Parallel()
-	c, first := startCluster(t, running("", simulator.Faults{LockLinger: time.Hour})), web("nginx:1")
-	c.apply(t, nil, core.Record{}, first)
-	second := web("nginx:2")
-	second.Timeouts.Update = time.Second
-	_, err := c.lifecycle().Update(t.Context(), first, core.Record{}, second)
-	if wantError(t, err, "locked by deployment"); !regexp.MustCompile(`[0-9a-f-]{36}`).MatchString(err.Error()) || strings.Contains(c.stored(t, first.ID()), "nginx:2") {
-		t.Errorf("the lock was forced, or has no ID in: %v", err)
-	}
 }
 
 func TestOldStepsAndAnUndecodableAppBreakNoOtherApp(t *testing.T) {

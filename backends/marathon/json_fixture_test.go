@@ -24,13 +24,18 @@ type jsonSite struct {
 }
 
 func newJSONSite(t *testing.T, cli clitest.CLI, version string) jsonSite {
-	marathon := simulator.New(simulator.Options{Version: version, DefaultNetworkName: "dcos", Outcome: func(launch simulator.Launch) (outcome simulator.Outcome) {
+	return newJSONSiteWith(t, cli, simulator.Options{Version: version, Outcome: func(launch simulator.Launch) (outcome simulator.Outcome) {
 		if launch.Image == "missing" {
 			outcome.LaunchError = "Failed to launch container: manifest unknown"
 		}
 		outcome.Unhealthy = slices.Contains(launch.HealthPaths, "/broken")
 		return outcome
 	}})
+}
+
+func newJSONSiteWith(t *testing.T, cli clitest.CLI, options simulator.Options) jsonSite {
+	options.DefaultNetworkName = "dcos"
+	marathon := simulator.New(options)
 	server := httptest.NewServer(marathon)
 	t.Cleanup(func() { server.Close(); marathon.Close() })
 	folder := clitest.New(t, cli)

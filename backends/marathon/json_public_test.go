@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"terraform-provider-workload/backends/marathon"
 	"terraform-provider-workload/backends/marathon/simulator"
@@ -47,6 +48,11 @@ func publicDefinitions(t *testing.T) map[string]string {
 	return definitions
 }
 
+// newIdleSite launches nothing, as the definitions' tasks would take fixed host ports, such as 80, from other tests.
+func newIdleSite(t *testing.T, cli clitest.CLI, version string) jsonSite {
+	return newJSONSiteWith(t, cli, simulator.Options{Version: version, Tick: time.Hour, Faults: simulator.Faults{Unlocked: true}})
+}
+
 // postAll stores the definitions as they are, and returns the refusals by name.
 func (s jsonSite) postAll(definitions map[string]string) (refusals map[string]string) {
 	refusals = map[string]string{}
@@ -67,7 +73,7 @@ func TestPublicJSONImports(t *testing.T) {
 	for _, version := range simulator.Versions() {
 		t.Run(version, func(t *testing.T) {
 			t.Parallel()
-			definitions, s := publicDefinitions(t), newJSONSite(t, clitest.Terraform, version)
+			definitions, s := publicDefinitions(t), newIdleSite(t, clitest.Terraform, version)
 			refusals := s.postAll(definitions)
 			var ids []string
 			for name := range definitions {
@@ -86,13 +92,13 @@ func TestPublicJSONApplies(t *testing.T) {
 	for _, version := range simulator.Versions() {
 		t.Run(version, func(t *testing.T) {
 			t.Parallel()
-			definitions, s := publicDefinitions(t), newJSONSite(t, clitest.OpenTofu, version)
+			definitions, s := publicDefinitions(t), newIdleSite(t, clitest.OpenTofu, version)
 			apps, err := marathon.Connect(marathon.Config{URL: s.url})
 			if err != nil {
 				t.Fatal(err)
 			}
 			// Only the latest version understands both layouts, so it judges what is valid.
-			refusals, total := newJSONSite(t, clitest.OpenTofu, "1.10").postAll(definitions), len(definitions)
+			refusals, total := newIdleSite(t, clitest.OpenTofu, "1.10").postAll(definitions), len(definitions)
 			var imports strings.Builder
 			for name, definition := range definitions {
 				if _, err := (marathon.Definitions{Apps: apps}).Parse(t.Context(), core.DocumentInput{Source: definition}); err != nil || refusals[name] != "" {
@@ -105,7 +111,6 @@ func TestPublicJSONApplies(t *testing.T) {
 			if len(definitions) < total*3/4 {
 				t.Fatalf("only %d of %d are valid", len(definitions), total)
 			}
-			// They do not all fit on the simulator's agents at once.
 			s.define(definitions, "wait = false")
 			s.Apply()
 			s.ExpectEmptyPlan()

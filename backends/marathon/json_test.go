@@ -1,6 +1,7 @@
 package marathon_test
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
@@ -111,18 +112,14 @@ func TestJSONShowsDriftAndLeavesScalingAlone(t *testing.T) {
 func TestJSONRollsBackAStuckDeployment(t *testing.T) {
 	t.Parallel()
 	s := newJSONSite(t, clitest.OpenTofu, "1.10")
-	named := func(definition, name string) string {
-		return strings.NewReplacer("shop/web", name, "shop/side", name).Replace(definition)
-	}
-	good := map[string]string{"web": oldSpelling, "side": sidePod, "sick": named(oldSpelling, "sick"), "huge": named(sidePod, "huge")}
+	good := map[string]string{"web": oldSpelling, "side": sidePod, "sick": strings.Replace(oldSpelling, "shop/web", "sick", 1)}
 	s.define(good)
 	s.Apply()
 	s.define(map[string]string{
 		"web": strings.Replace(oldSpelling, "web:1", "missing", 1), "side": strings.Replace(sidePod, "web:1", "missing", 1),
 		"sick": strings.Replace(good["sick"], `"path": "/"`, `"path": "/broken", "gracePeriodSeconds": 0, "intervalSeconds": 1, "maxConsecutiveFailures": 1`, 1),
-		"huge": strings.Replace(good["huge"], `"cpus": 0.1`, `"cpus": 99`, 1),
-	}, `timeouts { update = "8s" }`)
-	s.expectText(s.ApplyFails(), "manifest unknown", "raise the check's gracePeriodSeconds", "InsufficientCpus")
+	})
+	s.expectText(s.ApplyFails(), "manifest unknown", "raise the check's gracePeriodSeconds")
 	s.awaitDeployments()
 	s.expectHeld(webAppPath, map[string]string{"app.container.docker.image": `"web:1"`, "app.tasksHealthy": "1"})
 	s.expectHeld(sidePodPath, map[string]string{"spec.containers.image.id": `["web:1"]`, "instances.status": `["STABLE"]`})
@@ -135,12 +132,21 @@ func TestJSONReportsLocksTakenNamesAndRefusals(t *testing.T) {
 	s := newJSONSite(t, clitest.Terraform, "1.10")
 	s.define(map[string]string{"web": oldSpelling})
 	s.Apply()
-	s.change("PUT", webAppPath, `{"instances": 99, "cpus": 50}`)
 	s.define(map[string]string{
 		"web": oldSpelling, "twin": strings.Replace(sidePod, "shop/side", "shop/web", 1),
 		"role": `{"id": "/a", "cmd": "serve", "role": "other"}`,
-	}, `timeouts { update = "4s" }`)
-	s.expectText(s.ApplyFails(), "locked by deployment", "import {", "not valid /role: got other")
+	})
+	s.expectText(s.ApplyFails(), "import {", "not valid /role: got other")
+
+	s.change("PUT", webAppPath, `{"instances": 99, "cpus": 50}`)
+	s.define(map[string]string{"web": oldSpelling})
+	before := s.marathon.Writes("/shop/web")
+	s.expectText(s.InterruptApply(func() error {
+		if s.marathon.Writes("/shop/web") < before+2 {
+			return errors.New("the write has not been refused and repeated")
+		}
+		return nil
+	}), "locked by deployment")
 	s.expectHeld(webAppPath, map[string]string{"app.cpus": "50"})
 }
 

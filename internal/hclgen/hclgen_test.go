@@ -12,6 +12,7 @@ import (
 
 	"terraform-provider-workload/backends/docker"
 	"terraform-provider-workload/core"
+	"terraform-provider-workload/core/coretest"
 	"terraform-provider-workload/internal/hclgen"
 )
 
@@ -111,7 +112,7 @@ import {
 func TestTextStaysText(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{"$", "%", "{", "}", "${", "%{", "~", `"`, `\`, "\n", "\r", "\t", " ", "EOT", "for", "null", "é", "\x00", "#", "a"})
 	texts := rapid.Map(rapid.SliceOfN(pieces, 1, 12), func(all []string) string { return strings.Join(all, "") })
-	rapid.Check(t, func(t *rapid.T) {
+	coretest.Check(t, func(t *rapid.T) {
 		key, text := texts.Draw(t, "key"), texts.Draw(t, "text")+rapid.SampledFrom([]string{"", "\n", "\nend\n"}).Draw(t, "end")
 		var file hclgen.File
 		resource, _ := containers.Add(&file, core.Workload{Name: text, Image: "nginx", Env: map[string]string{key: text}, Command: []string{text}})
