@@ -55,7 +55,8 @@ func TestATakeoverThatDiffersSaysSoAndCanBeRetried(t *testing.T) {
 	}
 	before := f.instances()
 
-	moveTo("env = { EDITION = 2 }\ncommand = [\"false\"]")
+	// The exit ends the wait, however late the engine notices it.
+	moveTo("env = { EDITION = 2 }\ncommand = [\"false\"]\nrollout { min_healthy_time = \"10m\" }")
 	plan := f.Plan()
 	f.expectMentions(plan.Text, "Apply restarts it", "- command", "- env", "The variables are EDITION, PASSWORD.", "unless the daemon supplies them: tag.")
 	f.expectNoSecret(plan.Text)

@@ -6,7 +6,7 @@ x-common: &common
   healthcheck:
     test: ["CMD", "wget", "-qO/dev/null", "http://127.0.0.1/"]
     interval: 2s
-    timeout: 5s
+    timeout: 30s
     start_period: 1m
 
 services:

@@ -27,7 +27,7 @@ resource "workload_docker_service" "shop_api" {
   health {
     command      = ["wget", "-qO/dev/null", "http://127.0.0.1/"]
     interval     = "2s"
-    timeout      = "5s"
+    timeout      = "30s"
     start_period = "1m"
   }
 
@@ -67,7 +67,7 @@ resource "workload_docker_service" "shop_web" {
   health {
     command      = ["wget", "-qO/dev/null", "http://127.0.0.1/"]
     interval     = "2s"
-    timeout      = "5s"
+    timeout      = "30s"
     start_period = "1m"
   }
 

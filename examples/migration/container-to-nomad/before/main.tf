@@ -12,8 +12,10 @@ resource "workload_docker_container" "web" {
     memory = "64MiB"
   }
   health {
-    http     = "/"
-    interval = "2s"
+    http         = "/"
+    interval     = "2s"
+    timeout      = "30s"
+    start_period = "2m"
   }
 }
 

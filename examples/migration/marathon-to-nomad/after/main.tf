@@ -18,8 +18,10 @@ resource "workload_nomad_job" "web" {
     memory = "64MiB"
   }
   health {
-    http     = "/"
-    interval = "2s"
+    http         = "/"
+    interval     = "2s"
+    timeout      = "30s"
+    start_period = "2m"
   }
 }
 

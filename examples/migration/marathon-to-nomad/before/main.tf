@@ -14,8 +14,10 @@ resource "workload_marathon_app" "web" {
     memory = "64MiB"
   }
   health {
-    http     = "/"
-    interval = "2s"
+    http         = "/"
+    interval     = "2s"
+    timeout      = "30s"
+    start_period = "2m"
   }
 }
 

@@ -15,8 +15,10 @@ resource "workload_docker_service" "web" {
     memory = "64MiB"
   }
   health {
-    http     = "/"
-    interval = "2s"
+    http         = "/"
+    interval     = "2s"
+    timeout      = "30s"
+    start_period = "2m"
   }
 }
 

@@ -44,6 +44,7 @@ resource "workload_docker_container" "web" {
   health {
     command  = ["true"]
     interval = "1s"
+    retries  = 60
   }
   network {
     name    = workload_docker_network.picked.name

@@ -54,6 +54,7 @@ resource "docker_container" "web" {
   healthcheck {
     test     = ["CMD", "true"]
     interval = "1s"
+    retries  = 60
   }
   networks_advanced {
     name    = docker_network.picked.id

@@ -41,6 +41,7 @@ resource "workload_docker_service" "web" {
   health {
     command  = ["true"]
     interval = "1s"
+    retries  = 60
   }
   mount {
     type   = "tmpfs"

@@ -33,6 +33,7 @@ resource "docker_service" "web" {
       healthcheck {
         test     = ["CMD", "true"]
         interval = "1s"
+        retries  = 60
       }
       mounts {
         type   = "tmpfs"
