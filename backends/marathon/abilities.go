@@ -15,6 +15,9 @@ const (
 
 var portNamePattern = regexp.MustCompile(`^` + label + `$`)
 
+// reservedNames end Marathon's own URLs, so no app may have one.
+var reservedNames = []string{"restart", "tasks", "versions"}
+
 // Abilities describes a Marathon app.
 func Abilities() *core.Abilities {
 	a := &core.Abilities{

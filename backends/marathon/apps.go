@@ -6,7 +6,6 @@ import (
 	"net/url"
 	"path"
 	"regexp"
-	"strconv"
 	"strings"
 
 	"terraform-provider-workload/core"
@@ -100,7 +99,7 @@ func (a *Apps) Update(ctx context.Context, w core.Workload, changes core.Changes
 	var written receipt
 	if !held.server.atLeast(5) && changes.Has(core.FieldReplicas) && changes.Effect() < core.Restart {
 		// The port definitions that 1.4 keeps beside mappings are not sent back, and that must not restart a scaled app.
-		written, err = a.put(ctx, w.ID(), document{"instances": held.document["instances"]}, url.Values{"force": {strconv.FormatBool(force)}})
+		written, err = a.put(ctx, w.ID(), document{"instances": held.document["instances"]}, forcing(force))
 	} else {
 		written, err = a.replace(ctx, w.ID(), held.document, force)
 	}

@@ -17,10 +17,8 @@ import (
 	"terraform-provider-workload/core"
 )
 
-const (
-	// silencePatience is how long a server has, at first, to answer a read.
-	silencePatience = 5 * time.Second
-)
+// silencePatience is how long a server has, at first, to answer a read.
+const silencePatience = 5 * time.Second
 
 // dialer gives up on a dead server in time to try the others.
 var dialer = net.Dialer{Timeout: 10 * time.Second}

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
 	"time"
 
 	"terraform-provider-workload/core"
@@ -69,7 +68,7 @@ func (a *Apps) permit(ctx context.Context, r removal, volumes []document, runnin
 	}
 	// Terraform drops the receipt of a failed create when it replaces the tainted resource, so that deployment is known by its steps.
 	force := lock.startedBy(r.lastWrite) || r.lastWrite == "" && lock.creates()
-	return url.Values{"force": {strconv.FormatBool(force)}}, nil
+	return forcing(force), nil
 }
 
 // awaitStop waits for the deployment of a delete. The app is gone at once; its tasks have ended when that has.

@@ -5,9 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"maps"
-	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -171,7 +169,7 @@ func (d Definitions) update(ctx context.Context, definition document, live *core
 	if sameButCount(definition, live.Tree) && live.Tree[lostField] == nil {
 		// A whole definition could restart the app over a default that it has never had. Limits are erased unless they are sent.
 		count := document{"instances": definition["instances"], "resourceLimits": definition["resourceLimits"]}
-		written, err = d.Apps.put(ctx, live.ID, count, url.Values{"force": {strconv.FormatBool(force)}})
+		written, err = d.Apps.put(ctx, live.ID, count, forcing(force))
 	} else {
 		keepForeign(definition, live.Tree)
 		written, err = d.Apps.replace(ctx, live.ID, definition, force)

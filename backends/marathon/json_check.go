@@ -25,7 +25,7 @@ func (r *jsonReader) checkDefinition(definition document) {
 
 func (r *jsonReader) checkApp(app document) {
 	name, cmd := path.Base(textIn(app["id"])), app["cmd"]
-	r.faultIf(slices.Contains([]string{"restart", "tasks", "versions"}, name), "id", "Marathon keeps %q for its own URLs. Choose another name.", name)
+	r.faultIf(slices.Contains(reservedNames, name), "id", "Marathon keeps %q for its own URLs. Choose another name.", name)
 	r.faultIf(cmd != nil && app["args"] != nil, "cmd", "it cannot be combined with args. Keep one of them.")
 	r.faultIf(cmd != nil && len(textIn(cmd)) < 2, "cmd", "Marathon needs at least two characters.")
 	r.faultIf(cmd == nil && app["args"] == nil && app.peek("container")["docker"] == nil, "cmd", "an app needs cmd, args or container.docker.image.")
@@ -95,7 +95,7 @@ func (r *jsonReader) checkAppChecks(app document) {
 		r.faultIf(check["protocol"] == "COMMAND" && check["command"] == nil, "healthChecks.command", "it is required for a COMMAND check.")
 		r.faultIf(check["portIndex"] != nil && int(numberIn(check["portIndex"])) >= len(ports), "healthChecks.portIndex",
 			"there is no port %v, as the app has %d. Add a port, or give the check a port number.", check["portIndex"], len(ports))
-		if strings.HasPrefix(textIn(check["protocol"]), "MESOS_") {
+		if strings.HasPrefix(textIn(check["protocol"]), mesosPrefix) {
 			byMesos++
 		}
 	}

@@ -1,9 +1,6 @@
 package marathon
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // foreignKey is a member that a server returned and the schema lacks, in the object at the path parent.
 type foreignKey struct {
@@ -26,7 +23,7 @@ func noteForeign(definition document, keys []foreignKey) (lost []string) {
 	for _, key := range keys {
 		if definition.objectAt(key.parent) != nil {
 			kept = append(kept, document{"parent": key.parent, "name": key.name, "value": key.value})
-		} else if !slices.Contains([]string{"false", "0", `""`, "[]", "{}"}, compactJSON(key.value)) {
+		} else if !isBlank(key.value) {
 			lost = append(lost, memberPath(key.parent, key.name))
 		}
 	}

@@ -44,6 +44,6 @@ func JSONFormat() *core.DocumentFormat {
 }
 
 func checkOffline(source string) []string {
-	_, faults := parseNative(source, serverInfo{Version: "1.10"})
+	_, faults := parseNative(source, latestServer)
 	return faults
 }

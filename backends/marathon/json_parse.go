@@ -203,7 +203,7 @@ func (r *jsonReader) completePorts(app document) {
 
 func (r *jsonReader) completeHealthCheck(check document) {
 	protocol := textIn(check["protocol"])
-	isHTTP, byMarathon := strings.Contains(protocol, "HTTP"), protocol != "COMMAND" && !strings.HasPrefix(protocol, "MESOS_")
+	isHTTP, byMarathon := strings.Contains(protocol, "HTTP"), protocol != "COMMAND" && !strings.HasPrefix(protocol, mesosPrefix)
 	drop := func(dropped bool, key string, harmless ...any) {
 		if dropped {
 			r.faultIf(check[key] != nil && !slices.ContainsFunc(harmless, func(value any) bool { return sameValue(value, check[key]) }),

@@ -201,6 +201,10 @@ func compactJSON(value any) string {
 
 func sameValue(a, b any) bool { return compactJSON(a) == compactJSON(b) }
 
+func isBlank(value any) bool {
+	return slices.Contains([]string{"null", "false", `""`, "0", "[]", "{}"}, compactJSON(value))
+}
+
 // numberIn returns 0 for what is no number.
 func numberIn(value any) float64 {
 	number, _ := strconv.ParseFloat(fmt.Sprint(value), 64)

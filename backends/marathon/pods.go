@@ -5,10 +5,8 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"net/url"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -75,7 +73,7 @@ func (a *Apps) writePod(ctx context.Context, id core.ID, definition, live docume
 	keepForeign(definition, live)
 	var reply struct{ Version string }
 	err := a.deployPod(ctx, id, func() error {
-		return a.call(ctx, method, target, url.Values{"force": {strconv.FormatBool(force)}}, definition, &reply)
+		return a.call(ctx, method, target, forcing(force), definition, &reply)
 	})
 	if err != nil {
 		return nil, err

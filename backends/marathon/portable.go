@@ -54,6 +54,8 @@ func (r *portableReader) read(value any, at, group string, after []string) error
 		return errors.New(memberPath("", at) + ": it must be an app, a pod or a group.") //nolint:revive,staticcheck // It reads as the other faults do.
 	case given["app"] != nil:
 		return r.read(given["app"], memberPath(at, "app"), group, after)
+	case given["spec"] != nil: // A pod's status, which is what a group lists.
+		return r.read(given["spec"], memberPath(at, "spec"), group, after)
 	case given["apps"] != nil || given["groups"] != nil || given["pods"] != nil:
 		return r.readGroup(given, at, group, after)
 	}
@@ -74,12 +76,14 @@ func (r *portableReader) read(value any, at, group string, after []string) error
 }
 
 func (r *portableReader) readGroup(given document, at, parent string, after []string) error {
+	// As with its apps, a group's relative dependencies start from the group itself.
+	group := inGroup(parent, given["id"])
 	for _, dependency := range listIn(given["dependencies"]) {
-		after = append(slices.Clip(after), inGroup(parent, dependency))
+		after = append(slices.Clip(after), inGroup(group, dependency))
 	}
 	first, members := len(r.all), []string{"apps", "pods", "groups"}
 	for _, key := range members {
-		if err := r.read(given[key], memberPath(at, key), inGroup(parent, given["id"]), after); err != nil {
+		if err := r.read(given[key], memberPath(at, key), group, after); err != nil {
 			return err
 		}
 	}
@@ -90,8 +94,6 @@ func (r *portableReader) readGroup(given document, at, parent string, after []st
 	}
 	return nil
 }
-
-var latestServer = serverInfo{Version: "1.10"}
 
 // readDefinition fails on a value of the wrong shape, and lists what Marathon itself would ignore.
 func readDefinition(given document, at string) (definition document, ignored []string, err error) {
@@ -182,10 +184,6 @@ func unread(value any, t reflect.Type, at string) (places []string) {
 		}
 	}
 	return places
-}
-
-func isBlank(value any) bool {
-	return slices.Contains([]string{"null", "false", `""`, "0", "[]", "{}"}, compactJSON(value))
 }
 
 // resolveDependencies turns the IDs of apps and groups into the keys of the apps that they stand for.

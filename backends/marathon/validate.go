@@ -46,7 +46,7 @@ func (v *validation) known(fields ...core.Field) bool { return !v.unknown.Has(fi
 
 func (v *validation) process() {
 	w := v.written
-	v.refuse(slices.Contains([]string{"restart", "tasks", "versions"}, w.Name), core.FieldName, "Marathon keeps %q for its own URLs. Choose another name.", w.Name)
+	v.refuse(slices.Contains(reservedNames, w.Name), core.FieldName, "Marathon keeps %q for its own URLs. Choose another name.", w.Name)
 	v.refuse(len(w.Shell) == 1, core.FieldShell, "Marathon needs at least two characters.")
 	if w.Image == "" && v.known(core.FieldImage) {
 		v.refuse(len(w.Arguments()) == 0 && v.known(core.FieldShell, core.FieldCommand), core.FieldImage, "There is nothing to run. Set image, shell or command.")

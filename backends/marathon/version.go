@@ -19,6 +19,9 @@ type serverInfo struct {
 	} `json:"marathon_config"`
 }
 
+// latestServer stands in where no server is asked.
+var latestServer = serverInfo{Version: "1.10"}
+
 // atLeast reports whether the version is 1.minor or later.
 func (s serverInfo) atLeast(minor int) bool {
 	var heldMajor, heldMinor int

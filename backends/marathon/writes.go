@@ -17,6 +17,9 @@ type receipt struct {
 	Version      time.Time
 }
 
+// forcing is a write's query. It says false too, as a delete is forced by default.
+func forcing(force bool) url.Values { return url.Values{"force": {strconv.FormatBool(force)}} }
+
 // latest returns the receipt of the app's last write, which is zero if there is no app.
 func (a *Apps) latest(ctx context.Context, id core.ID) (receipt, error) {
 	var reply struct {
@@ -57,7 +60,9 @@ func (a *Apps) post(ctx context.Context, id core.ID, definition document) (writt
 
 // replace sends the whole definition, as a partial update would keep what was removed.
 func (a *Apps) replace(ctx context.Context, id core.ID, definition document, force bool) (receipt, error) {
-	return a.put(ctx, id, definition, url.Values{"partialUpdate": {"false"}, "force": {strconv.FormatBool(force)}})
+	query := forcing(force)
+	query.Set("partialUpdate", "false")
+	return a.put(ctx, id, definition, query)
 }
 
 func (a *Apps) put(ctx context.Context, id core.ID, definition document, query url.Values) (written receipt, err error) {
