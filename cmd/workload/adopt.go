@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"os/signal"
 	"slices"
 	"strings"
 
@@ -69,12 +71,15 @@ func (o *adoptOptions) check() error {
 }
 
 func (o *adoptOptions) run(command *cobra.Command) error {
+	// An interrupt must still close the connection, which may be an ssh process.
+	ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt)
+	defer stop()
 	source, err := adopt.Connect(o.from)
 	if err != nil {
 		return err
 	}
 	defer source.Close()
-	result, err := source.Adopt(command.Context(), o.filter)
+	result, err := source.Adopt(ctx, o.filter)
 	if err != nil {
 		return err
 	}

@@ -2,11 +2,9 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 
 	"github.com/spf13/cobra"
 )
@@ -25,14 +23,9 @@ func subcommands() []*cobra.Command {
 	return []*cobra.Command{adoptCommand(), convertCommand()}
 }
 
-func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	code := run(ctx)
-	stop()
-	os.Exit(code)
-}
+func main() { os.Exit(run()) }
 
-func run(ctx context.Context) (exitCode int) {
+func run() (exitCode int) {
 	root := &cobra.Command{
 		Use:   "workload",
 		Short: "Write Terraform configuration for containers on Docker, Swarm, Nomad and Marathon",
@@ -52,7 +45,7 @@ func run(ctx context.Context) (exitCode int) {
 		}
 		root.AddCommand(command)
 	}
-	command, err := root.ExecuteContextC(ctx)
+	command, err := root.ExecuteC()
 	if err == nil {
 		return 0
 	}
