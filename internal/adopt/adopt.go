@@ -110,16 +110,14 @@ func (s Source) addDocument(result *Result, found core.Found) *hclgen.Resource {
 
 // concealRest puts a variable in the place of each credential that the resource still spells out.
 func (r *Result) concealRest(resource *hclgen.Resource) {
-	var previous hclgen.Text
 	variables := map[string]*hclgen.Variable{}
 	for text := range resource.Texts() {
-		resource.Splice(text.Path, text.Credentials(previous), func(part string) hclgen.Expression {
+		resource.Splice(text.Path, text.Credentials(), func(part string) hclgen.Expression {
 			if variables[part] == nil {
 				variables[part] = r.File.Variable(resource.Label+"_"+text.Name, fmt.Sprintf("A credential in %s of %s.", text.Path, resource.Address()), part)
 			}
 			return variables[part].Expression()
 		})
-		previous = text
 	}
 	if len(variables) > 0 {
 		r.Marked = append(r.Marked, resource.Address())

@@ -1,27 +1,20 @@
 package convert
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/compose-spec/compose-go/v2/dotenv"
 	"github.com/compose-spec/compose-go/v2/loader"
 	"github.com/compose-spec/compose-go/v2/template"
 	"github.com/compose-spec/compose-go/v2/types"
-	"github.com/docker/cli/pkg/kvfile"
 	"go.yaml.in/yaml/v4"
 
 	"terraform-provider-workload/internal/credential"
-	"terraform-provider-workload/internal/hclgen"
 )
 
 // A variable that a Compose file uses only in free text becomes a sensitive variable of the configuration.
@@ -51,26 +44,6 @@ func (r *composeReader) readDotEnv() error {
 	}
 	maps.Copy(r.environment, r.Environment)
 	return nil
-}
-
-func readEnvFile(name, format string, lookUp dotenv.LookupFn) (map[string]string, error) {
-	values := map[string]string{}
-	text, err := readText(name)
-	if err == nil && format == "raw" {
-		var lines []string
-		lines, err = kvfile.ParseFromReader(bytes.NewReader(text), lookUp)
-		values = types.NewMapping(lines)
-	} else if err == nil {
-		err = dotenv.ParseWithFormat(bytes.NewReader(text), name, values, lookUp, format)
-		// The library's message quotes the line, which may hold a secret.
-		if line := lineNumber.FindString(fmt.Sprint(err)); line != "" {
-			err = errors.New(line + ": it is not NAME=VALUE, or a quote is not closed")
-		}
-	}
-	if err != nil {
-		return nil, otherFile{name, err}
-	}
-	return values, nil
 }
 
 // findStructural looks at the file before interpolation, with those that it includes and extends if their paths allow.
@@ -119,7 +92,7 @@ func (r *composeReader) substitute(text string, known template.Mapping) (string,
 	for _, mention := range variableMention.FindAllStringSubmatch(text, -1) {
 		hasDefault[mention[1]] = mention[2] != ""
 	}
-	return template.Substitute(text, func(name string) (string, bool) {
+	substituted, err := template.Substitute(text, func(name string) (string, bool) {
 		value, set := known(name)
 		switch {
 		case name == projectNameVariable || !set && hasDefault[name]:
@@ -130,6 +103,10 @@ func (r *composeReader) substitute(text string, known template.Mapping) (string,
 		}
 		return value, set
 	})
+	if invalid, ok := errors.AsType[*template.InvalidTemplateError](err); ok {
+		invalid.Template = "" // The parser would quote it, and a stray "$" is likeliest in a password.
+	}
+	return substituted, err
 }
 
 // spelledOut gives a map's keys their values, as only its values can hold variables.
@@ -156,56 +133,6 @@ func (r *composeReader) noteFixedVariables() {
 			r.lose("${%s} is not set, so it is taken to be empty.", name)
 		}
 	}
-}
-
-// env merges a service's env_file and environment.
-func (s *serviceReader) env() error {
-	env := map[string]string{}
-	lookUp := func(name string) (string, bool) {
-		if _, set := s.environment[name]; set {
-			return s.textOf(name), true
-		}
-		value, set := env[name]
-		return value, set
-	}
-	for _, file := range take(&s.service.EnvFiles) {
-		if _, err := os.Stat(file.Path); errors.Is(err, fs.ErrNotExist) && !bool(file.Required) {
-			continue
-		} else if err != nil {
-			return fmt.Errorf("services.%s.env_file: %w", s.Key, err)
-		}
-		values, err := readEnvFile(file.Path, file.Format, lookUp)
-		if err != nil {
-			return err
-		}
-		for name, value := range values {
-			if env[name] = value; filepath.Base(file.Path) == dotEnv && value != "" && !s.structural[name] {
-				env[name] = s.fromDotEnv(name, value)
-			}
-		}
-	}
-	environment := take(&s.service.Environment)
-	for _, name := range sortedKeys(environment) {
-		if value := environment[name]; value != nil {
-			env[name] = *value
-		} else if value, set := lookUp(name); set {
-			env[name] = value
-		} else {
-			s.Lose("env", "%s is left out: it takes its value from the environment, where it is not set.", name)
-		}
-	}
-	s.Env = s.spelledOut(env)
-	return nil
-}
-
-// fromDotEnv shares the variable that interpolation uses, if that has the same value.
-func (r *composeReader) fromDotEnv(name, value string) string {
-	value = replaceMarks(value, func(other string) string { return r.environment[other] })
-	if r.environment[name] == value {
-		return r.textOf(name)
-	}
-	// The number tells it from other variables of that name.
-	return r.mark(fmt.Sprint(name, " ", len(r.marked)), func() hclgen.Expression { return r.declare(value, name, name+" in a .env file.", value) })
 }
 
 func (r *composeReader) interpolated(name, value string) string {

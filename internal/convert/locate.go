@@ -23,6 +23,7 @@ var (
 	invalidInclusion = regexp.MustCompile(`^validating (/.+?): `)
 	missingFile      = regexp.MustCompile(`^open .*/([^/]+): `)
 	quotedWord       = regexp.MustCompile(`["']([^"'\s]+)["']`)
+	tabIndent        = regexp.MustCompile(`^ *\t`)
 	placeLike        = regexp.MustCompile(`[\w.\[\]-]+`)
 )
 
@@ -51,6 +52,9 @@ func (c *conversion) located(err error) error {
 		line = lineMentioned(text, message)
 	}
 	message = strings.Replace(message, " false schema", " is not a key that Compose knows", 1)
+	if lines := strings.Split(string(text), "\n"); strings.HasPrefix(message, "yaml: ") && line > 0 && line <= len(lines) && tabIndent.MatchString(lines[line-1]) {
+		message += ". YAML is indented with spaces, and this line has a tab"
+	}
 	if line == 0 {
 		return fmt.Errorf("%s: %s", name, message)
 	}

@@ -72,12 +72,17 @@ func (c *conversion) read(ctx context.Context) (_ source, err error) {
 	if c.Text, err = plainText(c.Text); err != nil {
 		return source{}, err
 	}
-	switch trimmed := bytes.TrimSpace(c.Text); {
+	trimmed := bytes.TrimSpace(c.Text)
+	isJSON := jsonStart.Match(trimmed)
+	isHCL := strings.HasSuffix(c.Name, ".hcl") || strings.HasSuffix(c.Name, ".nomad") || jobBlock.Match(c.Text) && !composeSection.Match(c.Text)
+	switch {
 	case len(trimmed) == 0:
 		return source{}, errors.New("it is empty")
-	case jsonStart.Match(trimmed):
+	case len(c.Variables) > 0 && (isJSON || !isHCL):
+		return source{}, errors.New("--var is only for a Nomad jobspec in HCL. A Compose file takes its variables from the environment and from .env")
+	case isJSON:
 		return c.readJSON(ctx)
-	case strings.HasSuffix(c.Name, ".hcl"), strings.HasSuffix(c.Name, ".nomad"), jobBlock.Match(c.Text) && !composeSection.Match(c.Text):
+	case isHCL:
 		server, err := nomad.Connect(c.Nomad)
 		if err != nil {
 			return source{}, err

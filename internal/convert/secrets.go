@@ -60,11 +60,8 @@ func (c *conversion) moveSecretEnv(p *core.Portable, from *core.Dialect) {
 
 // conceal writes expressions in place of a resource's marks and credentials. The same credential is one variable everywhere.
 func (c *conversion) conceal(resource *hclgen.Resource) {
-	var previous hclgen.Text
 	for text := range resource.Texts() {
-		spans := spansToConceal(previous, text)
-		previous = text
-		resource.Splice(text.Path, spans, func(part string) hclgen.Expression {
+		resource.Splice(text.Path, spansToConceal(text), func(part string) hclgen.Expression {
 			mark := strings.TrimLeft(part, "$")
 			switch expression := c.marked[mark]; {
 			case expression == nil:
@@ -78,12 +75,12 @@ func (c *conversion) conceal(resource *hclgen.Resource) {
 	}
 }
 
-func spansToConceal(previous, text hclgen.Text) (spans []hclgen.Span) {
+func spansToConceal(text hclgen.Text) (spans []hclgen.Span) {
 	for _, at := range marks.FindAllStringIndex(text.Value, -1) {
 		spans = append(spans, hclgen.Span{Start: at[0], End: at[1]})
 	}
 	marked := slices.Clone(spans)
-	for _, found := range text.Credentials(previous) {
+	for _, found := range text.Credentials() {
 		if !slices.ContainsFunc(marked, func(mark hclgen.Span) bool { return mark.Start < found.End && found.Start < mark.End }) {
 			spans = append(spans, found)
 		}

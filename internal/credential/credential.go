@@ -22,7 +22,7 @@ func lazily(text string) pattern {
 var (
 	camelHump = lazily(`([a-z0-9])([A-Z])`)
 	// credentialName is matched against a name in lower case, with "_" between its words.
-	credentialName = lazily(`(password|passwd|passphrase|secret|token|credentials?|apikey|requirepass|masterauth)\d*(_|$)` +
+	credentialName = lazily(`(password|passwd|passphrase|secret|token|credentials?|apikey|requirepass|masterauth|erlang_cookie)\d*(_|$)` +
 		`|(^|_)(pass|pw|salt|authorization)\d*$|._(pwd|key|auth)\d*$|(private|access|secret|api)key$`)
 	// aboutCredential is the end of a name whose value says something of a credential, and is none.
 	aboutCredential = lazily(`_(file|path|dir|url|uri|endpoint|host|port|name|id|type|header|ttl|expiry|expiration|lifetime|timeout|length|size|policy|method)$` +
@@ -33,11 +33,18 @@ var (
 	// Each of credentialForms has the credential as its first group.
 	credentialForms = []pattern{
 		lazily(`://[^\s/:@"]*:([^\s/"]+)@`),
+		lazily(`://([\w-]{32,})@`),
 		lazily(`\w:([^\s"]+)@(?:tcp|unix)\(`),
 		lazily(`(?s)(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*-----|$))`),
 		lazily(`(?:Bearer |Basic |hooks\.slack\.com/services/)([\w./+=~-]{16,})`),
 		lazily(`\b((?:gh[opsu]_|github_pat_|glpat-|xox[abps]-|[sr]k_live_|sk-|hv[sb]\.)[\w-]{20,}|eyJ[\w-]+\.eyJ[\w-]+\.[\w-]+)`),
 		lazily(`(\$(?:apr1|2[aby]|[156])\$[\w./$]{16,})`),
+	}
+	// clientOptions are forms too: the short options that take a password, which only their program tells from others.
+	clientOptions = []pattern{
+		lazily(`\b(?:mysql|mariadb)[a-z-]* (?:[^\n&|;]*? )?-p["']?([^\s"'$\\][^\s"';]*)`),
+		lazily(`\b(?:redis|valkey)-cli (?:[^\n&|;]*? )?-a ["']?([^\s"'$\\][^\s"';]*)`),
+		lazily(`\bcurl (?:[^\n&|;]*? )?(?:-u|--user) ?["']?[^\s"':]*:([^\s"'$\\][^\s"';]*)`),
 	}
 	// Each of introductions has a name as its first group, and ends where the value starts:
 	// an assignment in any common syntax, or a flag in a script or a list.
@@ -72,7 +79,7 @@ func In(name, value string) []Span {
 		add(0, len(value))
 		return spans
 	}
-	for _, form := range credentialForms {
+	for _, form := range slices.Concat(credentialForms, clientOptions) {
 		for _, match := range form().FindAllStringSubmatchIndex(value, -1) {
 			add(match[2], match[3])
 		}
@@ -115,6 +122,20 @@ func InArgument(previous, argument string) []Span {
 		return In(before[1], argument)
 	}
 	return In("", argument)
+}
+
+// inCommand is InArgument with the options that only the command's program gives a meaning.
+func inCommand(program, previous, argument string) []Span {
+	if spans := InArgument(previous, argument); len(spans) > 0 {
+		return spans
+	}
+	before := program + " " + previous + " "
+	for _, option := range clientOptions {
+		if match := option().FindStringSubmatchIndex(before + argument); match != nil && match[2] >= len(before) {
+			return []Span{{Start: match[2] - len(before), End: len(argument)}}
+		}
+	}
+	return nil
 }
 
 // apart sorts spans, and joins those that touch.

@@ -58,14 +58,10 @@ func (r *Resource) Comment(at Path, text string) {
 }
 
 // Set writes an expression in place of the value at the path, which may be an unset attribute.
-// It reports whether there is such a place.
-func (r *Resource) Set(at Path, expression Expression) bool {
-	n := r.nodes[at]
-	if n == nil || n.shape == block {
-		return false
+func (r *Resource) Set(at Path, expression Expression) {
+	if n := r.nodes[at]; n != nil && n.shape != block {
+		n.expression = expression
 	}
-	n.expression = expression
-	return true
 }
 
 // Text is a string that a resource holds.
@@ -75,10 +71,12 @@ type Text struct {
 	Field core.Field
 	// Name is the attribute's name, or the key in a map.
 	Name, Value string
+	// For an argument, first is the start of its list and previous the text before it.
+	first, previous string
 }
 
-// Key returns the text's key in a map, and is empty for any other text.
-func (t Text) Key() string {
+// key returns the text's key in a map, and is empty for any other text.
+func (t Text) key() string {
 	if strings.HasSuffix("."+string(t.Field), "."+t.Name) {
 		return ""
 	}
@@ -88,8 +86,15 @@ func (t Text) Key() string {
 // Texts yields the strings that are still written out, in the file's order.
 func (r *Resource) Texts() iter.Seq[Text] {
 	return func(yield func(Text) bool) {
+		var text Text
 		for n := range r.root.all() {
-			if n.text != nil && n.expression == "" && !yield(Text{n.path, n.field, n.name, *n.text}) {
+			if n.text == nil || n.expression != "" {
+				continue
+			}
+			if n.path == n.path.parent().Index(0) {
+				text.first = *n.text
+			}
+			if text = (Text{n.path, n.field, n.name, *n.text, text.first, text.Value}); !yield(text) {
 				return
 			}
 		}

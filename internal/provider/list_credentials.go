@@ -37,12 +37,15 @@ func (l listResource) showsCredential(found core.Found) bool {
 	}
 	w, _ := hideCredentials(l.typed.abilities(), found.Workload)
 	var shows bool
-	var previous string
+	var first, previous string
 	_ = tftypes.Walk(l.typed.body().Encode(w, tftypes.Value{}, l.typed.outputs(w, found.Outputs)), func(path *tftypes.AttributePath, value tftypes.Value) (bool, error) {
 		var text string
 		if value.As(&text) == nil {
+			if path.LastStep() == tftypes.ElementKeyInt(0) {
+				first = text
+			}
 			key, _ := path.LastStep().(tftypes.ElementKeyString)
-			shows = shows || len(credential.InField(fieldAt(path), string(key), previous, text)) > 0
+			shows = shows || len(credential.InField(fieldAt(path), string(key), first, previous, text)) > 0
 		}
 		previous = text
 		return !shows, nil
