@@ -1,6 +1,7 @@
 package nomad
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -108,7 +109,7 @@ func unplaced(evaluations []*api.Evaluation) string {
 
 // Logs goes through the agent: the library's own call would first dial the allocation's node.
 func (r *rollout) Logs(ctx context.Context) string {
-	const tailBytes = 4096
+	const tailBytes = 16 << 10
 	if r.failedAllocation == "" {
 		return ""
 	}
@@ -117,8 +118,13 @@ func (r *rollout) Logs(ctx context.Context) string {
 		options := query(ctx, r.id.Namespace)
 		options.Params = map[string]string{"task": r.failedTask, "type": stream, "origin": "end", "offset": strconv.Itoa(tailBytes), "plain": "true"}
 		if body, err := r.jobs.client.Raw().Response("/v1/client/fs/logs/"+r.failedAllocation, options); err == nil {
-			_, _ = io.Copy(&logs, io.LimitReader(body, 2*tailBytes)) // Whatever arrived is still worth showing.
+			tail, _ := io.ReadAll(io.LimitReader(body, 2*tailBytes)) // Whatever arrived is still worth showing.
 			_ = body.Close()
+			if len(tail) >= tailBytes {
+				// The first line may start in the middle of a secret, whose rest would not be recognised.
+				_, tail, _ = bytes.Cut(tail, []byte("\n"))
+			}
+			logs.Write(tail)
 		}
 	}
 	return logs.String()

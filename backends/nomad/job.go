@@ -70,6 +70,9 @@ func (t translator) write(job *api.Job, w core.Workload, changes core.Changes) {
 	}
 	if !w.Mode.IsJob() && changes.Has(core.FieldRollout, core.FieldStop, fieldCanaries, fieldManualPromotion) {
 		writeUpdate(core.Ensure(&group.Update), w)
+		if w.Mode.IsGlobal() {
+			writeStagger(core.Ensure(&job.Update), w.Rollout)
+		}
 	}
 }
 

@@ -130,32 +130,28 @@ func (j *Jobs) Update(ctx context.Context, w core.Workload, changes core.Changes
 		return nil, err
 	}
 	j.write(job, w, changes)
+	if core.ValueOf(previous.Stop) && !core.ValueOf(job.Stop) {
+		if err := j.resumeScaling(ctx, w.ID(), job.TaskGroups[0]); err != nil {
+			return nil, err
+		}
+	}
 	return j.register(ctx, w.ID(), registration{job: job, replaces: previous})
+}
+
+// resumeScaling enables a scaling policy that only the job's stop has disabled.
+func (j *Jobs) resumeScaling(ctx context.Context, id core.ID, group *api.TaskGroup) error {
+	if group.Scaling == nil {
+		return nil
+	}
+	history, _, err := get[api.JobVersionsResponse](j, jobPath(id)+"/versions", query(ctx, id.Namespace))
+	// The newest version comes first.
+	if at := slices.IndexFunc(history.Versions, func(job *api.Job) bool { return isWhole(job) && !core.ValueOf(job.Stop) }); at >= 0 {
+		group.Scaling.Enabled = new(core.ValueOf(core.ValueOf(history.Versions[at].TaskGroups[0].Scaling).Enabled))
+	}
+	return err
 }
 
 // Delete implements core.Backend.
 func (j *Jobs) Delete(ctx context.Context, w core.Workload) error {
 	return j.stop(ctx, w.ID(), settingsOf(w).PurgeOnDestroy)
-}
-
-// Undo registers the previous job again, rather than rely on auto_revert: that goes to
-// the last stable version, which may be older, and only at the progress deadline.
-func (r *rollout) Undo(ctx context.Context) (core.Deployment, error) {
-	if r.previous == nil {
-		return nil, errors.New("there is no previous version")
-	}
-	current, err := r.jobs.find(ctx, r.id)
-	if err != nil {
-		return nil, err
-	}
-	if core.ValueOf(current.Version) > core.ValueOf(r.previous.Version)+1 {
-		switch revision := revisionOf(current); {
-		case r.job != nil && revision == revisionOf(r.job):
-			// Someone has only scaled or stopped it.
-			r.previous.TaskGroups[0].Count, r.previous.Stop = current.TaskGroups[0].Count, current.Stop
-		case revision != revisionOf(r.previous) && !r.reverted:
-			return nil, core.ErrSuperseded
-		}
-	}
-	return r.jobs.register(ctx, r.id, registration{job: r.previous, replaces: current})
 }

@@ -35,10 +35,6 @@ func JobspecFormat() *core.DocumentFormat {
 // bookkeeping names the members of a stored job that no jobspec sets.
 const bookkeeping = `Status|StatusDescription|Stable|Version|VersionTag|SubmitTime|CreateIndex|ModifyIndex|JobModifyIndex|NomadTokenID`
 
-// injectedConstraints are those that Nomad adds for the features that a group uses.
-const injectedConstraints = `\$\{attr\.(os\.signals\} set_contains .*|nomad\.service_discovery\} = true|nomad\.version\} semver >= 1\.(4\.0|7\.0-a)|` +
-	`plugins\.cni\.version\.[\w-]+\} semver >= 0\.4\.0|consul\.version\} semver >= 1\.[78]\.0(-beta1)?|consul\.grpc\} > 0|vault\.version\} semver >= 0\.6\.1)`
-
 // exposedPort is the label of the port that Nomad adds for a check that is exposed through a proxy.
 const exposedPort = `svc_.*_ck_[0-9a-f]{6}`
 

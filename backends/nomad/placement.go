@@ -3,9 +3,7 @@ package nomad
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/nomad/api"
 
@@ -55,21 +53,6 @@ func operatorOf(operand string) core.Operator {
 		api.ConstraintDistinctProperty: core.Unique, api.ConstraintSetContainsAll: "set_contains",
 	}
 	return cmp.Or(renamed[operand], core.Operator(operand))
-}
-
-// injected matches the constraints that the server adds to a group or a task for the features that it uses.
-var injected = regexp.MustCompile(`^\$\{attr\.(` + strings.Join([]string{
-	`os\.signals\} set_contains .*`,
-	`nomad\.service_discovery\} = true`,
-	`nomad\.version\} semver >= (1\.4\.0|[\d.]+-a)`,
-	`nomad\.bridge\.hairpin_mode\} .*`,
-	`(plugins\.cni\.version\.[\w-]+|(consul|vault)\.([\w-]+\.)?version)\} (semver|version) >= .*`,
-	`consul\.([\w-]+\.)?(grpc|dns\.port)\} > 0`,
-	`secrets\.[\w.-]+\} .*`,
-}, "|") + `)$`)
-
-func isInjected(c *api.Constraint) bool {
-	return injected.MatchString(c.LTarget + " " + c.Operand + " " + c.RTarget)
 }
 
 // writePlacement puts everything on the job. With one task that means the same as on

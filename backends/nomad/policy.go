@@ -76,6 +76,14 @@ func writeUpdate(update *api.UpdateStrategy, w core.Workload) {
 	}
 }
 
+// writeStagger paces a system job on a server older than 1.11, which ignores
+// the group's policy and would otherwise restart it on every node at once.
+func writeStagger(ofJob *api.UpdateStrategy, rollout core.Rollout) {
+	const usual = 10 * time.Second
+	ofJob.MaxParallel = new(rollout.Parallelism.Value)
+	ofJob.Stagger = new(max(cmp.Or(core.ValueOf(ofJob.Stagger), usual), rollout.MinHealthyTime.Value))
+}
+
 func readUpdate(update api.UpdateStrategy, w *core.Workload, settings *Settings) {
 	w.Rollout = core.Rollout{
 		Parallelism:    core.Some(core.ValueOf(update.MaxParallel)),

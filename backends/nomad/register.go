@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 
 	"github.com/hashicorp/nomad/api"
 
@@ -56,6 +55,8 @@ func (j *Jobs) register(ctx context.Context, id core.ID, r registration) (core.D
 // put writes a job if the server's is still at the index, which is 0 for none. A job has no room for a mark that would
 // not restart it. So after a lost answer, the write has arrived if the index has moved and the server sees no difference.
 func (j *Jobs) put(ctx context.Context, id core.ID, job core.Tree, source *api.JobSubmission, index uint64) error {
+	// A tag names the version that was read, and the server would give it to the new one too.
+	delete(job, "VersionTag")
 	return j.contact.WriteOnce(ctx, func(ctx context.Context) error {
 		request := map[string]any{"Job": job, "Submission": source, "EnforceIndex": true, "JobModifyIndex": index}
 		_, err := j.client.Raw().Write("/v1/jobs", request, nil, write(ctx, id.Namespace))
@@ -67,16 +68,4 @@ func (j *Jobs) put(ctx context.Context, id core.ID, job core.Tree, source *api.J
 		plan, err := j.dryRun(ctx, id, job)
 		return core.ValueOf(plan.Diff).Type == "None", j.classify(err)
 	})
-}
-
-// dropIdentityConstraints removes what the server adds to a group with an identity on every write, even if it is already there.
-func dropIdentityConstraints(job core.Tree) {
-	for _, group := range groupsOf(job) {
-		if constraints, present := group["Constraints"].([]any); present {
-			group["Constraints"] = slices.DeleteFunc(constraints, func(element any) bool {
-				c, _ := element.(core.Tree)
-				return c["LTarget"] == "${attr.nomad.version}" && c["Operand"] == "semver" && c["RTarget"] == ">= 1.7.0-a"
-			})
-		}
-	}
 }

@@ -1,0 +1,78 @@
+package nomad_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/hashicorp/nomad/api"
+
+	"terraform-provider-workload/internal/clitest"
+)
+
+const scaledJob = `job "it" {
+  group "it" {
+    count = 0
+    scaling {
+      min = 0
+      max = 3
+    }
+    task "it" {
+      driver = "docker"
+      config { image = "web:1" }
+      secret "db" {
+        provider = "nomad"
+        path     = "nomad/jobs/it"
+      }
+    }
+  }
+}`
+
+func TestWhatNomadKeepsBesideAJobStaysRightThroughWrites(t *testing.T) {
+	t.Parallel()
+	agent := startSecuredAgent(t)
+	f, jobs := agent.folder(t, agent.token), agent.client.Jobs()
+	job, err := jobs.ParseHCL(scaledJob, false)
+	clitest.Must(t, err)
+	_, _, err = jobs.Register(job, nil)
+	clitest.Must(t, err)
+	configure := func(lines ...string) {
+		f.Write(fmt.Sprintf("resource \"workload_nomad_job\" \"it\" {\nname = \"it\"\nimage = \"web:1\"\nwait = false\n%s\n}", strings.Join(lines, "\n")))
+	}
+	configure()
+	f.Run("import", address, "it")
+	_, err = jobs.TagVersion("it", 0, "golden", "", nil)
+	clitest.Must(t, err)
+
+	configure("replicas = 1")
+	f.Apply()
+	f.ExpectEmptyPlan()
+	wantSame(t, "the new version's tag", agent.held(t, "it", "Version VersionTag"), "1 -")
+	clitest.ExpectContains(t, agent.held(t, "it", "group.Constraints"), "plugins.secrets.nomad")
+
+	_, _, err = jobs.DeregisterOpts("it", &api.DeregisterOptions{}, nil)
+	clitest.Must(t, err)
+	wantSame(t, "the stopped job", agent.held(t, "it", "Stop group.Scaling.Enabled"), "true false")
+	f.Apply()
+	wantSame(t, "the job that was started again", agent.held(t, "it", "Stop group.Scaling.Enabled"), "false true")
+}
+
+func TestAGlobalJobIsPacedWhereOlderServersLook(t *testing.T) {
+	f := newFixture(t, "t%s")
+	f.configure(`mode = "global"`, "wait = false", "rollout {\nparallelism = 2\nmin_healthy_time = \"1m\"\n}", "constraint {\nattribute = \"$${meta.absent}\"\nvalue = 1\n}")
+	f.Apply()
+	f.ExpectEmptyPlan()
+	update := f.job().Update
+	wantSame(t, "the job's own policy", fmt.Sprint(*update.MaxParallel, " ", *update.Stagger), "2 1m0s")
+}
+
+func TestALogTailNeverStartsInsideASecret(t *testing.T) {
+	f := newFixture(t, "t%s")
+	// One line of the secret, over and over, is longer than the tail. The task exits once Nomad has collected all of it.
+	f.configure(`mode = "job"`, `secret_env = { S = "${join("-", range(100, 200))}" }`,
+		`shell = "for i in $(seq 100); do printf %s $S; done; echo; echo last $((6 * 7)); until grep -qs 'last 42' /alloc/logs/*.stdout.0; do sleep 0.1; done; exit 3"`)
+	output := f.ApplyFails()
+	if f.expectIn(output, "last 42"); strings.Contains(output, "198-199") {
+		t.Errorf("the end of the secret shows:\n%s", output)
+	}
+}
