@@ -8,9 +8,6 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/text/unicode/norm"
 )
 
 // File is a file block. Its canonical form says what the bytes are by SHA256 or
@@ -109,8 +106,7 @@ func (f File) asWritten() File {
 	UnsetIf(&block.Permissions, f.defaultPermissions())
 	switch {
 	case f.Secret:
-	// Terraform would normalise any other text, and so change its bytes.
-	case utf8.Valid(f.Data) && norm.NFC.IsNormal(f.Data) && !slices.Contains(f.Data, 0):
+	case IsText(f.Data):
 		block.Content = Some(string(f.Data))
 	default:
 		block.ContentBase64 = Some(base64.StdEncoding.EncodeToString(f.Data))

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Observed is a workload as a backend holds it.
@@ -24,6 +25,8 @@ type Observed struct {
 	// MaybeInherited lists the fields for which the backend cannot tell, as when the image
 	// is gone. There, whatever the last configuration did not set counts as inherited.
 	MaybeInherited []Field
+	// InheritedStartInterval is the image's, which the engine gives to any health check that sets none.
+	InheritedStartInterval time.Duration
 	// Leftovers lists the fields that hold another tool's default where ours is wanted. They are
 	// reported as if they agreed, and written with the next update that restarts the workload anyway.
 	Leftovers []Field
@@ -134,6 +137,12 @@ func (a *Abilities) seenBy(o *Observed, want Workload) Workload {
 	for _, l := range a.leaves() {
 		if supplied := l.of(&inherited); !supplied.IsZero() {
 			l.of(&w).Set(l.without(l.of(&w), l.without(supplied, l.of(&want))))
+		}
+	}
+	if !slices.ContainsFunc(want.Health, func(check HealthCheck) bool { return check.StartInterval != 0 }) {
+		w.Health = slices.Clone(w.Health)
+		for i := range w.Health {
+			UnsetIf(&w.Health[i].StartInterval, o.InheritedStartInterval)
 		}
 	}
 	if o.Stopped {

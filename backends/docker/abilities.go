@@ -1,6 +1,7 @@
 package docker
 
 import (
+	"context"
 	"time"
 
 	"terraform-provider-workload/core"
@@ -37,4 +38,30 @@ func checkHealth(w core.Workload) (problems core.Problems) {
 		problems.Add(core.FieldHealthRetries, "Docker needs at least 1.")
 	}
 	return problems
+}
+
+// requireSharedAPI refuses the shared settings that an older engine would silently drop.
+func (e *Engine) requireSharedAPI(ctx context.Context, w core.Workload) error {
+	needs := map[core.Field]string{}
+	for _, m := range w.Mounts {
+		if m.Subpath != "" {
+			needs["mount.subpath"] = "1.45"
+		}
+	}
+	for _, check := range w.Health {
+		if check.StartInterval != 0 {
+			needs["health.start_interval"] = "1.44"
+		}
+	}
+	for _, network := range w.Networks {
+		if network.Priority != 0 {
+			needs["network.gateway_priority"] = "1.48"
+		}
+	}
+	for setting, version := range needs {
+		if err := e.RequireAPI(ctx, version, setting); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -41,6 +41,7 @@ func observeInheritance(o *core.Observed, held container.InspectResponse, image 
 	} else {
 		fromImage(&o.Inherited, held.Config, image)
 		settings.DisableHealthcheck = isDisabled(image.Healthcheck)
+		o.InheritedStartInterval = core.ValueOf(image.Healthcheck).StartInterval
 	}
 	if fromPodman(held) {
 		inheritFromPodman(o, settings)

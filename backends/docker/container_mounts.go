@@ -3,7 +3,6 @@ package docker
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"path"
@@ -84,54 +83,6 @@ func (s *containerSpec) setMounts(wanted []core.Mount) {
 			s.host.Mounts = append(s.host.Mounts, toMounts(wanted[i:i+1], before)...)
 		}
 	}
-}
-
-// anonymousVolumes leaves out those that belong to another container and came through volumes_from.
-func (c Containers) anonymousVolumes(ctx context.Context, held container.InspectResponse) ([]container.MountPoint, error) {
-	borrowed := map[string]bool{}
-	for _, from := range held.HostConfig.VolumesFrom {
-		name, _, _ := strings.Cut(from, ":")
-		lender, err := c.inspect(ctx, name)
-		if err != nil && !errors.Is(err, core.ErrNotFound) {
-			return nil, err
-		}
-		for _, point := range lender.Mounts {
-			borrowed[point.Name] = true
-		}
-	}
-	return slices.DeleteFunc(slices.Clone(held.Mounts), func(point container.MountPoint) bool {
-		return point.Type != mount.TypeVolume || !anonymousName.MatchString(point.Name) || borrowed[point.Name]
-	}), nil
-}
-
-// keepAnonymousVolumes names each one, so that the next container gets its data instead of an empty volume.
-func (s *containerSpec) keepAnonymousVolumes(volumes []container.MountPoint) {
-	s.host.Mounts, s.host.Binds = slices.Clone(s.host.Mounts), slices.Clone(s.host.Binds)
-	for _, point := range volumes {
-		s.host.Binds = slices.DeleteFunc(s.host.Binds, func(bind string) bool {
-			return path.Clean(bind) == point.Destination || strings.HasPrefix(bind, point.Name+":")
-		})
-		if i := mountAt(s.host.Mounts, point.Destination); i >= 0 {
-			s.host.Mounts[i].Source = point.Name
-		} else {
-			s.host.Mounts = append(s.host.Mounts, mount.Mount{Type: mount.TypeVolume, Source: point.Name, Target: point.Destination, ReadOnly: !point.RW})
-		}
-	}
-}
-
-// discard removes a container for good, and its anonymous volumes if w asks for that.
-// Those go by name, as the engine would spare the ones that a swap has handed on.
-func (c Containers) discard(ctx context.Context, held container.InspectResponse, w core.Workload) error {
-	if err := c.remove(ctx, held.ID); err != nil || !dockerBlock(w).RemoveVolumes {
-		return err
-	}
-	volumes, err := c.anonymousVolumes(ctx, held)
-	for _, point := range volumes {
-		if !slices.ContainsFunc(w.Mounts, func(m core.Mount) bool { return m.Source == point.Name }) {
-			err = errors.Join(err, unlessGone(c.classifyObject(c.API.VolumeRemove(ctx, point.Name, false))))
-		}
-	}
-	return err
 }
 
 // checkVolumes refuses a driver or options that the engine would ignore, because the volume exists with others.

@@ -44,7 +44,7 @@ type ContainerSettings struct {
 	DeviceLimits   []DeviceLimit   `field:"device_limit,unordered" doc:"Limits on the use of a block device."`
 
 	Tmpfs       map[string]string `field:"tmpfs" doc:"Paths at which to mount a tmpfs, and each one's mount options. Unlike a mount block, this can give options such as exec and uid."`
-	VolumesFrom []string          `field:"volumes_from" doc:"Containers whose volumes to mount too, as NAME or NAME:ro."`
+	VolumesFrom []string          `field:"volumes_from" doc:"Containers whose volumes to mount too, as NAME or NAME:ro. They take the place of anonymous volumes at the same paths."`
 	StorageOpts map[string]string `field:"storage_opts" doc:"Options for the storage driver, such as size."`
 
 	RemoveWhenDone bool `field:"remove_when_done" doc:"Whether a job's container is removed once it has succeeded. The job stays done."`

@@ -27,15 +27,14 @@ func (c Containers) swap(ctx context.Context, held container.InspectResponse, w 
 	if err != nil {
 		return nil, err
 	}
-	volumes, err := c.anonymousVolumes(ctx, held)
+	name, spec := nameOf(held), specOf(held, image)
+	err = c.keepAnonymousVolumes(ctx, &spec, held, w)
 	if err == nil && changes.Has(core.FieldMount) {
 		err = c.checkVolumes(ctx, w.Mounts)
 	}
 	if err != nil {
 		return nil, err
 	}
-	name, spec := nameOf(held), specOf(held, image)
-	spec.keepAnonymousVolumes(volumes)
 	spec = spec.with(w, changes)
 	spec.answerTo(name)
 	spec.config.Labels[swapLabel] = name

@@ -87,7 +87,7 @@ func (e *Engine) sameImage(ctx context.Context, one, other string) (bool, error)
 	var ids [2]string
 	for i, reference := range []string{one, other} {
 		inspected, err := e.API.ImageInspect(ctx, reference)
-		if err = e.Classify(err); errors.Is(err, core.ErrNotFound) {
+		if err = e.classifyObject(err); errors.Is(err, core.ErrNotFound) {
 			return false, nil
 		} else if err != nil {
 			return false, err

@@ -1,7 +1,6 @@
 package docker
 
 import (
-	"context"
 	"maps"
 	"os"
 	"path"
@@ -88,30 +87,4 @@ func fromMounts(mounts []mount.Mount) (converted []core.Mount) {
 		converted = append(converted, m)
 	}
 	return converted
-}
-
-// requireSharedAPI refuses the shared settings that an older engine would silently drop.
-func (e *Engine) requireSharedAPI(ctx context.Context, w core.Workload) error {
-	needs := map[core.Field]string{}
-	for _, m := range w.Mounts {
-		if m.Subpath != "" {
-			needs["mount.subpath"] = "1.45"
-		}
-	}
-	for _, check := range w.Health {
-		if check.StartInterval != 0 {
-			needs["health.start_interval"] = "1.44"
-		}
-	}
-	for _, network := range w.Networks {
-		if network.Priority != 0 {
-			needs["network.gateway_priority"] = "1.48"
-		}
-	}
-	for setting, version := range needs {
-		if err := e.RequireAPI(ctx, version, setting); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -1,17 +1,14 @@
 package docker
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
 	"slices"
-	"unicode/utf8"
 
 	"github.com/docker/docker/api/types/filters"
 	"github.com/docker/docker/api/types/swarm"
-	"golang.org/x/text/unicode/norm"
 
 	"terraform-provider-workload/core"
 )
@@ -54,8 +51,7 @@ func (r Rotating[M]) Read(ctx context.Context, id core.ID) (o core.ObservedObjec
 	live := SwarmSecret{Name: logicalName(spec.Name), Labels: core.UserLabels(spec.Labels), EngineID: all[0].ID, ObjectName: spec.Name}
 	switch {
 	case spec.Labels[writeOnlyLabel] != "":
-	// Terraform's strings are normalised Unicode, and would change any other bytes.
-	case utf8.Valid(spec.Data) && norm.NFC.IsNormal(spec.Data) && !bytes.ContainsRune(spec.Data, 0):
+	case core.IsText(spec.Data):
 		live.Data = SealedText(spec.Data)
 	default:
 		live.Base64 = SealedBase64(base64.StdEncoding.EncodeToString(spec.Data))

@@ -72,7 +72,7 @@ func (s Services) Read(ctx context.Context, id core.ID) (*core.Observed, error) 
 		return nil, err
 	}
 	publishes, isJob := len(core.PublishedPorts(observed.Workload.Ports)) > 0, observed.Workload.Mode.IsJob()
-	if !publishes && !isJob && !mayGiveUp(held.Spec) {
+	if !publishes && !isJob && !mayGiveUp(held.Spec) && !isPaused(held) {
 		return observed, nil
 	}
 	tasks, err := s.tasks(ctx, held.ID)
@@ -80,6 +80,7 @@ func (s Services) Read(ctx context.Context, id core.ID) (*core.Observed, error) 
 		return nil, err
 	}
 	observed.Stopped, observed.Completed = isStopped(held.Spec, tasks), isJob && hasCompleted(held, tasks)
+	observed.RolloutFailed = isStranded(held, tasks)
 	if !publishes {
 		return observed, nil
 	}

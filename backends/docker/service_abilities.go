@@ -54,25 +54,18 @@ func (s Services) requireServiceAPI(ctx context.Context, w core.Workload) error 
 	settings := core.SettingsOf[SwarmSettings](w)
 	for _, need := range []struct {
 		setting core.Field
-		version string
 		used    bool
 	}{
-		{core.FieldMode, "1.41", w.Mode.IsJob()},
-		{"security.cap_add", "1.41", len(w.Security.CapAdd) > 0},
-		{"security.cap_drop", "1.41", len(w.Security.CapDrop) > 0},
-		{"swarm.ulimit", "1.41", len(settings.Ulimits) > 0},
-		{"swarm.pids_limit", "1.41", settings.PidsLimit > 0},
-		{"swarm.sysctls", "1.40", len(settings.Sysctls) > 0},
-		{fieldMaxPerNode, "1.40", settings.MaxReplicasPerNode > 0},
-		{"swarm.init", "1.37", settings.Init},
-		{core.FieldFile, "1.37", len(w.Files) > 0},
-		{"swarm.isolation", "1.35", settings.Isolation != "default"},
-		{"swarm.generic_resources", "1.32", len(settings.GenericResources) > 0},
+		{core.FieldMode, w.Mode.IsJob()},
+		{"security.cap_add", len(w.Security.CapAdd) > 0},
+		{"security.cap_drop", len(w.Security.CapDrop) > 0},
+		{"swarm.ulimit", len(settings.Ulimits) > 0},
+		{"swarm.pids_limit", settings.PidsLimit > 0},
 	} {
 		if !need.used {
 			continue
 		}
-		if err := s.RequireAPI(ctx, need.version, need.setting); err != nil {
+		if err := s.RequireAPI(ctx, "1.41", need.setting); err != nil {
 			return err
 		}
 	}

@@ -207,3 +207,22 @@ func TestTriggersRestartAServiceThatIsKeptOnDestroy(t *testing.T) {
 	f.Destroy()
 	f.expect("the page after a destroy", f.inTasks("cat /www/index.html"), "web 1")
 }
+
+func TestAnUpdateThatSwarmPausedShowsInThePlan(t *testing.T) {
+	f := newService(t)
+	const unwatched = "wait = false\nreplicas = 2\nstop { timeout = \"0s\" }\nrollout {\nrollback = false\nmin_healthy_time = \"10m\"\n}"
+	f.configure(f.image("web:1"), unwatched)
+	f.Apply()
+	f.awaitTasks(swarm.TaskStateRunning, 2)
+	f.configure(f.image("web:1"), unwatched, `command = ["no-such-program"]`)
+	f.Apply()
+	clitest.Eventually(t, func() error {
+		if status := f.service().UpdateStatus; status == nil || status.State != swarm.UpdateStatePaused {
+			return fmt.Errorf("the update is %+v", status)
+		}
+		return nil
+	})
+	if plan := f.Plan(); plan.Change(f.address()).Actions.NoOp() {
+		t.Errorf("the plan hides it:\n%s", plan.Text)
+	}
+}

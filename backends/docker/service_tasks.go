@@ -100,6 +100,18 @@ func isRollingOut(service swarm.Service, tasks []swarm.Task) bool {
 		slices.ContainsFunc(tasks, func(task swarm.Task) bool { return isWanted(task) && !isCurrent(service, task) })
 }
 
+func isPaused(service swarm.Service) bool {
+	state := core.ValueOf(service.UpdateStatus).State
+	return state == swarm.UpdateStatePaused || state == swarm.UpdateStateRollbackPaused
+}
+
+// isStranded reports whether Swarm has given up on an update that has not come right by itself since.
+func isStranded(service swarm.Service, tasks []swarm.Task) bool {
+	return isPaused(service) && slices.ContainsFunc(tasks, func(task swarm.Task) bool {
+		return isWanted(task) && (!isCurrent(service, task) || !isServing(task))
+	})
+}
+
 // globalNodes counts the nodes that a global service or job is to run on. Swarm
 // also gives a task to each node of the wrong platform, where it waits for ever.
 func globalNodes(service swarm.Service, tasks []swarm.Task) int {

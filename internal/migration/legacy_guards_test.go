@@ -55,6 +55,9 @@ func TestATakeoverThatDiffersSaysSoAndCanBeRetried(t *testing.T) {
 	}
 	before := f.instances()
 
+	f.moveTo(strings.Replace(legacyContainer("workload_docker_container", "web", ""), "web:1", "never-pulled:1", 1))
+	f.expectMentions(f.Run("plan"), "Apply restarts it", "- image")
+
 	// The exit ends the wait, however late the engine notices it.
 	moveTo("env = { EDITION = 2 }\ncommand = [\"false\"]\nrollout { min_healthy_time = \"10m\" }")
 	plan := f.Plan()
