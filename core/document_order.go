@@ -16,9 +16,15 @@ func (r *FieldRules) alignOrder(wanted, live any, name string) {
 		}
 	case []any:
 		held, _ := live.([]any)
+		positions := map[string]int{}
+		for at, element := range slices.Backward(held) {
+			if key, keyed := memberAt(element, r.Keys[name]).(string); keyed {
+				positions[key] = at
+			}
+		}
 		position := func(element any) int {
 			key, keyed := memberAt(element, r.Keys[name]).(string)
-			if at := slices.IndexFunc(held, func(other any) bool { return memberAt(other, r.Keys[name]) == key }); keyed && at >= 0 {
+			if at, found := positions[key]; keyed && found {
 				return at
 			}
 			return len(held)

@@ -138,7 +138,7 @@ func (l Lifecycle) outputsAfterWrite(ctx context.Context, w Workload, record Rec
 		live, err = &Observed{Revision: Revision(rand.Text())}, nil
 	}
 	if err != nil {
-		return Outputs{}, fmt.Errorf("it was written, but reading it back failed: %w", err)
+		return Outputs{}, fmt.Errorf("%w: %w", ErrUnread, err)
 	}
 	return l.outputs(w, live), nil
 }

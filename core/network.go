@@ -2,7 +2,6 @@ package core
 
 import (
 	"fmt"
-	"maps"
 	"net"
 	"reflect"
 	"slices"
@@ -126,62 +125,5 @@ func validateNetworks(w Workload, unknown Unknowns, problems *Problems) {
 	if at := slices.IndexFunc(w.Ports, Port.Published); at >= 0 && w.SoleNetwork() != "" && !unknown.Has(fieldPortPublish) {
 		problems.AddAt(FieldPort, at, "On the network %q no port can be published, and the engine would drop this one. Remove it, or set publish = false to only name it.", w.SoleNetwork())
 	}
-	for _, name := range slices.Sorted(maps.Keys(w.Hosts)) {
-		if name == "" || strings.ContainsAny(name, " \t\r\n:=#") {
-			problems.Add(FieldHosts, `%q is not a host name. Write hosts = { name = "address" }.`, name)
-		}
-		for _, address := range splitAddresses(w.Hosts[name]) {
-			if _, err := ParseIP(address); err != nil && address != HostGateway {
-				problems.Add(FieldHosts, "%s: %v, or %q.", name, err, HostGateway)
-			}
-		}
-	}
-}
-
-// HostGateway is the address that stands for the host itself.
-const HostGateway = "host-gateway"
-
-// Hosts maps a name to its addresses, separated by commas.
-type Hosts map[string]string
-
-// HostEntry is one name and one of its addresses.
-type HostEntry struct{ Name, Address string }
-
-func splitAddresses(list string) []string {
-	addresses := strings.Split(list, ",")
-	for i, address := range addresses {
-		ip := IP(strings.Trim(address, " []"))
-		ip.Normalize()
-		addresses[i] = string(ip)
-	}
-	slices.Sort(addresses)
-	return slices.Compact(addresses)
-}
-
-// Normalize implements Normalizer.
-func (h *Hosts) Normalize() {
-	canonical := make(Hosts, len(*h))
-	for name, list := range *h {
-		canonical[name] = strings.Join(splitAddresses(list), ",")
-	}
-	*h = canonical
-}
-
-// Entries returns one entry for each address, in a fixed order.
-func (h Hosts) Entries() (entries []HostEntry) {
-	for _, name := range slices.Sorted(maps.Keys(h)) {
-		for _, address := range splitAddresses(h[name]) {
-			entries = append(entries, HostEntry{name, address})
-		}
-	}
-	return entries
-}
-
-// HostsOf is the inverse of Entries.
-func HostsOf(entries []HostEntry) Hosts {
-	hosts := Hosts{}
-	for _, entry := range entries {
-		hosts[entry.Name] = strings.TrimPrefix(hosts[entry.Name]+","+entry.Address, ",")
-	}
-	return hosts
+	validateHosts(w.Hosts, problems)
 }

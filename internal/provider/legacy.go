@@ -63,22 +63,12 @@ type takeover struct {
 
 // readTakeover returns nil unless one is under way.
 func readTakeover(ctx context.Context, private privateState, diags *diag.Diagnostics) *takeover {
-	text, problems := private.GetKey(ctx, takeoverKey)
-	diags.Append(problems...)
-	pending, err := decodeRecord[*takeover](text)
-	if err != nil {
-		diags.AddError("Cannot read the resource's private state", prose(err))
-	}
-	return pending
+	return readPrivate[*takeover](ctx, private, takeoverKey, diags)
 }
 
 // writeTakeover ends the takeover if pending is nil.
 func writeTakeover(ctx context.Context, private privateState, pending *takeover, diags *diag.Diagnostics) {
-	var text []byte
-	if pending != nil {
-		text, _ = json.Marshal(pending) // Flags and strings always encode.
-	}
-	diags.Append(private.SetKey(ctx, takeoverKey, text)...)
+	writePrivate(ctx, private, takeoverKey, pending, diags)
 }
 
 // legacyMover gives convert the state of this resource's predecessor. The provider is not configured then, so convert reads nothing live.

@@ -31,7 +31,15 @@ func readRecord(ctx context.Context, private privateState, diags *diag.Diagnosti
 }
 
 func readRecordOf[R any](ctx context.Context, private privateState, diags *diag.Diagnostics) R {
-	text, problems := private.GetKey(ctx, recordKey)
+	return readPrivate[R](ctx, private, recordKey, diags)
+}
+
+func writeRecord[R any](ctx context.Context, private privateState, record R, diags *diag.Diagnostics) {
+	writePrivate(ctx, private, recordKey, record, diags)
+}
+
+func readPrivate[R any](ctx context.Context, private privateState, key string, diags *diag.Diagnostics) R {
+	text, problems := private.GetKey(ctx, key)
 	diags.Append(problems...)
 	record, err := decodeRecord[R](text)
 	if err != nil {
@@ -40,10 +48,11 @@ func readRecordOf[R any](ctx context.Context, private privateState, diags *diag.
 	return record
 }
 
-func writeRecord[R any](ctx context.Context, private privateState, record R, diags *diag.Diagnostics) {
+// writePrivate removes the key if the record is empty.
+func writePrivate[R any](ctx context.Context, private privateState, key string, record R, diags *diag.Diagnostics) {
 	var text []byte
 	if !reflect.ValueOf(record).IsZero() {
 		text, _ = json.Marshal(record) // Flags and strings always encode.
 	}
-	diags.Append(private.SetKey(ctx, recordKey, text)...)
+	diags.Append(private.SetKey(ctx, key, text)...)
 }

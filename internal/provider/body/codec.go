@@ -10,8 +10,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework/attr"
-	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"terraform-provider-workload/core"
@@ -238,14 +236,4 @@ func dictionary(element *codec) *codec {
 			return tftypes.NewValue(typ, entries)
 		},
 	}
-}
-
-func frameworkType(typ tftypes.Type) attr.Type {
-	if inner, ok := typ.(tftypes.List); ok {
-		return types.ListType{ElemType: frameworkType(inner.ElementType)}
-	}
-	if typ.Is(tftypes.Number) {
-		return types.NumberType
-	}
-	return types.StringType
 }

@@ -87,10 +87,13 @@ func attrType(typ tftypes.Type) attr.Type {
 	case tftypes.Map:
 		return types.MapType{ElemType: attrType(typ.ElementType)}
 	}
-	if typ.Is(tftypes.Bool) {
+	switch {
+	case typ.Is(tftypes.Bool):
 		return types.BoolType
+	case typ.Is(tftypes.Number):
+		return types.NumberType
 	}
-	return frameworkType(typ)
+	return types.StringType
 }
 
 // State returns the inputs as configured, and the rest from a value that the model has encoded.

@@ -92,10 +92,10 @@ func (n node) attribute() schema.Attribute {
 	optional, sensitive := !required && !computed, n.Is(core.Sensitive) || writeOnly
 	switch typ := n.typ.(type) {
 	case tftypes.List:
-		return schema.ListAttribute{ElementType: frameworkType(typ.ElementType), MarkdownDescription: n.description,
+		return schema.ListAttribute{ElementType: attrType(typ.ElementType), MarkdownDescription: n.description,
 			Required: required, Optional: optional, Computed: computed, Sensitive: sensitive, WriteOnly: writeOnly}
 	case tftypes.Map:
-		return schema.MapAttribute{ElementType: frameworkType(typ.ElementType), MarkdownDescription: n.description,
+		return schema.MapAttribute{ElementType: attrType(typ.ElementType), MarkdownDescription: n.description,
 			Required: required, Optional: optional, Computed: computed, Sensitive: sensitive, WriteOnly: writeOnly}
 	}
 	switch {
