@@ -28,12 +28,7 @@ func hideCredentials(a *core.Abilities, w core.Workload) (_ core.Workload, hidde
 func (l listResource) showsCredential(found core.Found) bool {
 	if found.Document != nil {
 		document := found.Document.Document
-		for name, value := range document.Variables {
-			if text, _ := value.(string); len(credential.In(name, text)) > 0 {
-				return true
-			}
-		}
-		return len(credential.In("", document.Source)) > 0
+		return holdsCredential("", document.Source) || holdsCredential("", map[string]any(document.Variables))
 	}
 	w, _ := hideCredentials(l.typed.abilities(), found.Workload)
 	var shows bool
@@ -51,6 +46,19 @@ func (l listResource) showsCredential(found core.Found) bool {
 		return !shows, nil
 	})
 	return shows
+}
+
+// holdsCredential looks through a document's variable, whatever its type.
+func holdsCredential(name string, value any) bool {
+	switch value := value.(type) {
+	case string:
+		return len(credential.In(name, value)) > 0
+	case []any:
+		return slices.ContainsFunc(value, func(element any) bool { return holdsCredential(name, element) })
+	case map[string]any:
+		return slices.ContainsFunc(slices.Collect(maps.Keys(value)), func(key string) bool { return holdsCredential(key, value[key]) })
+	}
+	return false
 }
 
 // fieldAt leaves out a path's indexes and keys.
