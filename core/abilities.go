@@ -22,6 +22,8 @@ type Abilities struct {
 	RemovalRestarts []Field
 	// PresenceReplaces lists the fields that can be changed, but not set or cleared, without a replacement.
 	PresenceReplaces []Field
+	// Locating lists the fields that say where a workload is, besides its name and namespace.
+	Locating []Field
 
 	// Defaults adds to, and overrides, the defaults that all backends share. Its
 	// Settings, even if empty, give the type of the backend's own block.

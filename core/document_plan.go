@@ -138,13 +138,11 @@ func (f *DocumentFormat) refuseVolumeLoss(prior, written Document, changes Chang
 		"Undo the edit. If the data may go, first apply %s = true without it", changes.List(Replace), FieldAllowVolumeLoss)
 }
 
-// refuseKept stops a replacement under the same name, whose create would find the old workload still there.
 func (f *DocumentFormat) refuseKept(prior Document, changes Changes) error {
-	if !prior.KeepOnDestroy || changes.Effect() < Replace || changes.Has(FieldName) {
-		return nil
+	if problems := changes.refusedIfKept(f.Naming.Noun); prior.KeepOnDestroy && len(problems) > 0 {
+		return errors.New(problems[0].Message)
 	}
-	return fmt.Errorf("the %s has to be purged and created again to change these fields, and keep_on_destroy forbids that:\n%s\n\nApply keep_on_destroy = false first",
-		f.Naming.Noun, changes.List(Replace))
+	return nil
 }
 
 // List names the changes that have at least an effect, one a line.

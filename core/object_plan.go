@@ -35,6 +35,9 @@ func (k *ObjectKind[M]) Plan(prior *M, written M, unknown Unknowns) (plan Object
 	if plan.Object = written; k.Refuse != nil {
 		problems = k.Refuse(prior, k.Canonical(written), unknown, plan.Changes)
 	}
+	if prior != nil && k.Kept(*prior) {
+		problems = append(problems, plan.Changes.refusedIfKept(k.Noun)...)
+	}
 	return plan, problems
 }
 

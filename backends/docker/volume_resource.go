@@ -53,11 +53,7 @@ func VolumeKind() *core.ObjectKind[Volume] {
 
 func refuseDataLoss(prior *Volume, want Volume, _ core.Unknowns, changes core.Changes) (problems core.Problems) {
 	at := slices.IndexFunc(changes, func(c core.Change) bool { return c.Effect == core.Replace })
-	switch {
-	case prior == nil || at < 0:
-	case prior.KeepOnDestroy && !changes.Has(core.FieldName):
-		problems.Add(changes[at].Field, "Docker cannot change a volume, and keep_on_destroy leaves the name %q taken. Undo the change, or choose a new name.", prior.Name)
-	case !prior.KeepOnDestroy && !want.AllowDataLoss:
+	if prior != nil && at >= 0 && !prior.KeepOnDestroy && !want.AllowDataLoss {
 		problems.Add(changes[at].Field, "Docker cannot change a volume, so this would replace %q and erase its data. "+
 			"Make the configuration match the volume, or set allow_data_loss = true.", prior.Name)
 	}

@@ -49,6 +49,7 @@ func Abilities() *core.Abilities {
 			fieldService: core.Live, fieldCanaries: core.Live, fieldManualPromotion: core.Live, fieldSchedule: core.Live,
 		},
 		PresenceReplaces: []core.Field{fieldCron},
+		Locating:         []core.Field{fieldRegion},
 		AdjustDefaults:   adjustDefaults,
 		Defaults: core.Workload{
 			Namespace: "default",

@@ -171,7 +171,7 @@ func TestJobspecThatNeedsAPurgeIsReplaced(t *testing.T) {
 	f.Write(f.resource("keep_on_destroy = true"))
 	f.Apply()
 	f.jobspec(idle("type = \"batch\"\nparameterized {}", ""))
-	clitest.ExpectMentions(t, f.RunFails("plan"), "has to be purged", "ParameterizedJob", "keep_on_destroy")
+	clitest.ExpectMentions(t, f.RunFails("plan"), "has to be destroyed", "ParameterizedJob", "keep_on_destroy")
 
 	f.jobspec(idle("", ""))
 	f.Write(f.resource())
