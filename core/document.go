@@ -186,9 +186,7 @@ func (f *DocumentFormat) Validate(d Document, unknown Unknowns) (problems Proble
 	if d.Namespace != "" {
 		f.Naming.Namespaces.check(d.Namespace, "namespace for a "+f.Naming.Noun, FieldNamespace, 0, &problems)
 	}
-	if (len(d.SecretVariablesWO) > 0 || unknown.Has(FieldSecretVariablesWO)) && d.SecretVersion == "" && !unknown.Has(FieldSecretVersion) {
-		problems.Add(FieldSecretVariablesWO, "Terraform cannot see a write-only value change. Set %s too, and change it with the values.", FieldSecretVersion)
-	}
+	problems.needVersion(FieldSecretVariablesWO, d.SecretVariablesWO, FieldSecretVersion, d.SecretVersion, unknown)
 	names := slices.Sorted(maps.Keys(d.Variables))
 	for _, secret := range []map[string]string{d.SecretVariables, d.SecretVariablesWO} {
 		for _, name := range slices.Sorted(maps.Keys(secret)) {

@@ -30,10 +30,14 @@ func replaceIfSet(text, old, replacement string) string {
 	return strings.ReplaceAll(text, old, replacement)
 }
 
-func (a *Abilities) validateSecrets(w Workload, unknown Unknowns, problems *Problems) {
-	if (len(w.SecretEnvWO) > 0 || unknown.Has(FieldSecretEnvWO)) && w.SecretEnvVersion == "" && !unknown.Has(FieldSecretEnvVersion) {
-		problems.Add(FieldSecretEnvWO, "Terraform cannot see a write-only value change. Set secret_env_wo_version too, and change it with the values.")
+func (p *Problems) needVersion(field Field, writeOnly map[string]string, versionField Field, version string, unknown Unknowns) {
+	if (len(writeOnly) > 0 || unknown.Has(field)) && version == "" && !unknown.Has(versionField) {
+		p.Add(field, "Terraform cannot see a write-only value change. Set %s too, and change it with the values.", versionField)
 	}
+}
+
+func (a *Abilities) validateSecrets(w Workload, unknown Unknowns, problems *Problems) {
+	problems.needVersion(FieldSecretEnvWO, w.SecretEnvWO, FieldSecretEnvVersion, w.SecretEnvVersion, unknown)
 	for field, env := range map[Field]map[string]string{FieldSecretEnv: w.SecretEnv, FieldSecretEnvWO: w.SecretEnvWO} {
 		validateEnvNames(field, env, problems)
 		for name, value := range env {
@@ -66,7 +70,7 @@ func NotedSecrets(labels map[string]string) (names []string) {
 }
 
 // splitEnv parts the live variables into plain and secret ones. A variable is secret if anything says so,
-// unless want has it in env: a value that someone has edited must not come out of hiding.
+// unless want shows that very value in env: no other may come out of hiding.
 func (a *Abilities) splitEnv(o *Observed, want Workload) (plain, secret map[string]string) {
 	names := slices.Concat(o.SecretNames, o.record.WriteOnlyEnv, slices.Collect(maps.Keys(o.last.SecretEnv)),
 		slices.Collect(maps.Keys(want.SecretEnv)), slices.Collect(maps.Keys(want.SecretEnvWO)))
@@ -75,8 +79,8 @@ func (a *Abilities) splitEnv(o *Observed, want Workload) (plain, secret map[stri
 	}
 	plain, secret = maps.Clone(o.Workload.Env), map[string]string{}
 	for _, name := range names {
-		_, wantedPlain := want.Env[name]
-		if value, held := plain[name]; held && !wantedPlain {
+		shown, wantedPlain := want.Env[name]
+		if value, held := plain[name]; held && (!wantedPlain || value != shown) {
 			secret[name] = a.EnvEscape.undo(value)
 			delete(plain, name)
 		}
@@ -87,13 +91,18 @@ func (a *Abilities) splitEnv(o *Observed, want Workload) (plain, secret map[stri
 // unseenSecrets returns the secret variables that belong on the workload although no state holds them.
 func (a *Abilities) unseenSecrets(o *Observed, want Workload) map[string]string {
 	_, held := a.splitEnv(o, want)
-	switch {
+	switch held = withoutKeys(held, want.Env); {
 	case want.SecretEnvVersion != o.last.SecretEnvVersion || want.SecretEnvVersion != "" && o.record.Unsettled:
 		return want.SecretEnvWO
 	case want.SecretEnvVersion != "":
 		// An ephemeral value may differ on every run, so only a new version sends it.
-		maps.DeleteFunc(held, func(name, _ string) bool { return !slices.Contains(o.record.WriteOnlyEnv, name) })
-		return withoutKeys(held, want.SecretEnv)
+		maps.DeleteFunc(held, func(name, _ string) bool {
+			_, wanted := want.SecretEnvWO[name]
+			return !wanted && !slices.Contains(o.record.WriteOnlyEnv, name)
+		})
+		// But one that has come over from env or secret_env has to be sent, or it would be removed.
+		moved := withoutKeys(want.SecretEnvWO, withoutKeys(want.SecretEnvWO, Merged(o.last.Env, o.last.SecretEnv)))
+		return Merged(withoutKeys(held, want.SecretEnv), moved)
 	case len(want.SecretEnv) == 0 && len(o.last.SecretEnv) == 0 && !o.record.TriedSecretEnv:
 		return held // They came with an import, and stay until the configuration sets its own.
 	}

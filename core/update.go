@@ -100,7 +100,7 @@ func (a *Abilities) changesToWrite(live *Observed, written, w Workload, planned 
 	})
 	// To a backend, a secret is a variable and a note.
 	differs := func(name string) bool { held, set := live.Workload.Env[name]; return !set || held != w.Env[name] }
-	if planned.Has(FieldSecretEnv, FieldSecretEnvVersion, FieldRevision) && (!slices.Equal(w.SecretNames, live.SecretNames) || slices.ContainsFunc(w.SecretNames, differs)) {
+	if planned.Has(FieldEnv, FieldSecretEnv, FieldSecretEnvVersion, FieldRevision) && (!slices.Equal(w.SecretNames, live.SecretNames) || slices.ContainsFunc(w.SecretNames, differs)) {
 		changes = append(changes, Change{FieldEnv, a.Effect(FieldEnv)})
 	}
 	for _, change := range planned {

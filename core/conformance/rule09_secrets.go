@@ -14,6 +14,7 @@ import (
 func secretCases(traits Traits) []testCase {
 	return []testCase{
 		{name: "CredentialsAreSentButNeverShown", run: credentialsStaySecret, omit: traits.Connection.Credentials == nil},
+		{name: "AVariableThatBecomesSecretArrivesAndStaysHidden", run: variableBecomesSecret},
 		{name: "PasswordInAnAddressIsNeverShown", run: addressPasswordStaysSecret},
 	}
 }
@@ -80,4 +81,26 @@ func addressPasswordStaysSecret(f *fixture) {
 	f.configureProvider(nil, map[string]string{f.traits.Connection.Attribute: withPassword(denying.address)})
 	f.ApplyFails()
 	f.expectSecretKept()
+}
+
+func variableBecomesSecret(f *fixture) {
+	f.WriteFile("secret.tf", `variable "token" { sensitive = true }`)
+	f.Setenv("TF_VAR_token", Secret)
+	before, after := body{"env": `{ TOKEN = "plain" }`}, body{"secret_env": `{ TOKEN = var.token }`}
+	if f.AtLeast(clitest.WriteOnly) {
+		before = before.with(body{"secret_env_wo": `{ OTHER = "kept" }`, "secret_env_wo_version": "1"})
+		after = body{"secret_env_wo": `{ OTHER = "kept", TOKEN = var.token }`, "secret_env_wo_version": "1"}
+	}
+	f.deploy(before)
+	earlier := f.ReadFile(clitest.StateFile)
+	expect(f, "the variable", f.deploy(after).Env["TOKEN"], Secret)
+	f.ExpectEmptyPlan()
+
+	// This is the state that an apply leaves which is killed after its write.
+	f.WriteFile(clitest.StateFile, earlier)
+	if all := f.Apply("-refresh-only") + f.ReadFile(clitest.StateFile); revealsSecret(all) {
+		f.t.Errorf("a refresh reveals the secret:\n%s", all)
+	}
+	expect(f, "the variable that is plain again", f.deploy(before).Env["TOKEN"], "plain")
+	f.ExpectEmptyPlan()
 }

@@ -9,8 +9,12 @@ import (
 // Feature is the minor version in which both CLIs gained something.
 type Feature int
 
-// ImportByIdentity is the identity argument of an import block.
-const ImportByIdentity Feature = 12
+const (
+	// WriteOnly is an attribute that stays out of state.
+	WriteOnly Feature = 11
+	// ImportByIdentity is the identity argument of an import block.
+	ImportByIdentity Feature = 12
+)
 
 // AtLeast reports whether the folder's CLI is new enough for the feature.
 func (f *Folder) AtLeast(feature Feature) bool {
