@@ -76,3 +76,23 @@ func TestALogTailNeverStartsInsideASecret(t *testing.T) {
 		t.Errorf("the end of the secret shows:\n%s", output)
 	}
 }
+
+func TestIgnoredChangesSurviveAnUpdateOfAJobspecOrAVariable(t *testing.T) {
+	f := newJobspecFixture(t, "t%s")
+	f.jobspec("variable \"word\" { default = \"unset\" }\n" + idle("meta { word = var.word }", ""))
+	configure := func(variables, word string) {
+		f.Write(f.resource("variables = "+variables, "timeouts { update = \"9m"+fmt.Sprint(len(word))+"s\" }", "lifecycle { ignore_changes = [variables] }") +
+			fmt.Sprintf("resource \"workload_nomad_variable\" \"it\" {\nname = %q\nitems = { ignored = %q }\nsecret_items = { followed = %[2]q }\n"+
+				"lifecycle { ignore_changes = [items] }\n}", f.id.Name, word))
+	}
+	// This null has a type, which the state has to keep.
+	configure(`false ? { word = "never" } : null`, "one")
+	f.Apply()
+	configure(`{ word = "three" }`, "three")
+	f.Apply()
+	f.ExpectEmptyPlan()
+	items, _, err := f.client.Variables().GetVariableItems(f.id.Name, reading(t.Context(), f.id))
+	f.must(err)
+	wantSame(t, "what Nomad holds", fmt.Sprint(f.job().Meta["word"], " ", items), "unset map[followed:three ignored:one]")
+	f.Destroy()
+}

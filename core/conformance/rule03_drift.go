@@ -13,6 +13,8 @@ func driftCases(traits Traits) []testCase {
 		{name: "ScaledWorkloadIsRepaired", run: scalingIsRepaired, omit: traits.SingleInstance},
 		{name: "StoppedWorkloadIsStarted", run: stopIsRepaired},
 		{name: "DeletedWorkloadIsCreatedAgain", run: deletionIsRepaired},
+		{name: "IgnoredChangesSurviveAnUpdate", run: ignoredChangesSurvive},
+		{name: "IgnoredChangesSurviveAnUpdateWithOpenTofu", run: ignoredChangesSurvive, cli: clitest.OpenTofu, omit: !traits.Simulated},
 		{name: "UnsetReplicasAreLeftToAScaler", run: unsetReplicasAreLeftAlone, omit: traits.SingleInstance},
 	}
 }
@@ -97,5 +99,17 @@ func unsetReplicasAreLeftAlone(f *fixture) {
 	expect(f, "replicas", f.held().Replicas, 2)
 	expect(f, "addresses", len(f.state().Endpoints["http"]), 2)
 	f.expectAnswers("http", f.page("2"))
+	f.ExpectEmptyPlan()
+}
+
+func ignoredChangesSurvive(f *fixture) {
+	ignoring := body{"env": `{ MODE = "prod", OTHER = "first" }`, "resources.memory": `"64m"`, verbatim: `lifecycle { ignore_changes = [env["MODE"], resources] }`}
+	before := f.deploy(ignoring)
+	f.must(f.harness.Edit(f.t.Context(), f.id, Edit{Env: map[string]string{"MODE": "debug"}, Memory: 96 * mebibyte}))
+	f.await("the edited instance alone", func(h *Held) bool { return len(h.Instances) == 1 && survivors(before, h) == 0 })
+
+	held := f.deploy(ignoring, body{"env": `{ MODE = "prod", OTHER = "second" }`, "resources.memory": `"80m"`})
+	expect(f, "env", held.Env["MODE"]+" "+held.Env["OTHER"], "debug second")
+	expect(f, "memory", held.Resources.Memory, 96*mebibyte)
 	f.ExpectEmptyPlan()
 }

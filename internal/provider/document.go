@@ -140,7 +140,7 @@ func (r *documentResource) Read(ctx context.Context, req resource.ReadRequest, r
 
 func (r *documentResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	prior, _ := r.model().Decode(req.State.Raw)
-	written, _ := r.model().Decode(req.Config.Raw)
+	written, _ := r.model().Decode(r.model().Desired(req.Config.Raw, req.Plan.Raw))
 	outcome := core.DocumentOutcome{Document: prior, Record: readRecordOf[core.DocumentRecord](ctx, req.Private, &resp.Diagnostics), Subject: r.idOf(prior)}
 	lifecycle, err := r.lifecycle()
 	if err == nil && readTakeover(ctx, req.Private, &resp.Diagnostics) != nil {

@@ -70,9 +70,9 @@ func (r *objectResource[M]) lifecycle() (core.ObjectLifecycle[M], error) {
 	return core.ObjectLifecycle[M]{Kind: r.kind(), Backend: backend}, err
 }
 
-// configured reads the configuration, which unlike the plan holds the write-only values, with the planned members that the plan promised.
+// configured reads what is to be applied, with the planned members that the plan promised.
 func (r *objectResource[M]) configured(config, plan tftypes.Value) M {
-	written, _ := r.model().Decode(config)
+	written, _ := r.model().Decode(r.model().Desired(config, plan))
 	planned, _ := r.model().Decode(plan)
 	return r.kind().WithPlanned(written, planned)
 }

@@ -153,7 +153,7 @@ func (r *workloadResource) Read(ctx context.Context, req resource.ReadRequest, r
 }
 
 func (r *workloadResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	prior, w := r.body().Decode(req.State.Raw).Workload, r.configured(req.Config.Raw, &resp.Diagnostics).Workload
+	prior, w := r.body().Decode(req.State.Raw).Workload, r.configured(r.body().Desired(req.Config.Raw, req.Plan.Raw), &resp.Diagnostics).Workload
 	record := readRecord(ctx, req.Private, &resp.Diagnostics)
 	// On any error the response still holds the prior state, so the next plan shows the change again.
 	if resp.Identity.Raw = r.identity(prior.ID()); resp.Diagnostics.HasError() {

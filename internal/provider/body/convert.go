@@ -115,6 +115,8 @@ func (n node) encode(model reflect.Value, written tftypes.Value) tftypes.Value {
 		return written
 	case !model.IsZero() || n.Is(core.Required):
 		return n.codec.format(model)
+	case written.Type() != nil && written.IsNull() && n.typ.Is(tftypes.DynamicPseudoType):
+		return written // Such a null has a type of its own, which must stay.
 	}
 	return tftypes.NewValue(n.typ, nil)
 }
