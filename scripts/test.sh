@@ -5,8 +5,8 @@ set -euo pipefail
 . "$(dirname "$0")/common.sh"
 cd "$repo"
 
-# Most cases wait for an orchestrator, so more of them run at once than there are cores.
-tests=(go test -count=1 -timeout 20m -p 3 -parallel 4 ./...)
+# Most cases wait for an orchestrator, so more of them run at once than there are cores: but not so many that a container is slow to start.
+tests=(go test -count=1 -timeout 22m -p 2 -parallel 4 ./...)
 
 if obstacle=$(lab/lab.sh check); then
   # The lab has no network, so fetch and compile out here. -export compiles the tests without linking them.
