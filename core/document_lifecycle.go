@@ -97,8 +97,11 @@ func (l DocumentLifecycle) Refresh(ctx context.Context, last Document, record Do
 	return DocumentOutcome{last, record, id}, err
 }
 
-// Delete removes a workload, and succeeds when it is already gone.
+// Delete removes a workload, and succeeds when it is already gone or is to be kept.
 func (l DocumentLifecycle) Delete(ctx context.Context, last Document, record DocumentRecord) error {
+	if last.KeepOnDestroy {
+		return nil
+	}
 	last.LastWrite = record.LastWrite
 	return deleteWithin(ctx, last.Timeouts, func(ctx context.Context) error {
 		return l.in(record.Region).Backend.Delete(ctx, last, l.Format.Naming.ParseID(last.ID))

@@ -1,6 +1,7 @@
 package nomad_test
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/hashicorp/nomad/api"
 
+	"terraform-provider-workload/core/conformance"
 	"terraform-provider-workload/internal/clitest"
 )
 
@@ -163,6 +165,19 @@ func TestJobspecBatchJobStaysDone(t *testing.T) {
 
 	f.jobspec(batch("echo broken $((1+1)); " + clitest.AwaitNomadLogs + "; exit 3"))
 	clitest.ExpectMentions(t, f.ApplyFails(), "exited with code 3", "broken 2", "never rolled back")
+}
+
+func TestAKeptJobOutlivesARenameThatThePlanTookForAnUpdate(t *testing.T) {
+	f := newJobspecFixture(t, "kept-%s")
+	f.jobspec(idle("", ""))
+	f.Write(f.resource("keep_on_destroy = true"))
+	f.Apply()
+	renamed := conformance.ID{Name: f.id.Name + "-renamed"}
+	t.Cleanup(func() { f.must(f.Delete(context.Background(), renamed)) })
+	f.jobspec(strings.Replace(idle("", ""), "JOB_ID", clitest.Quote(renamed.Name), 1))
+	clitest.ExpectMentions(t, f.Apply("-refresh=false"), "1 changed")
+	wantSame(t, "the name in state", f.State(jobspecAddress).ID, renamed.Name)
+	wantSame(t, "the old job is stopped", *f.job().Stop, false)
 }
 
 func TestJobspecThatNeedsAPurgeIsReplaced(t *testing.T) {
