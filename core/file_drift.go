@@ -72,7 +72,8 @@ func (o *Observed) filesToWrite(want Workload) (files []File) {
 		file := block.canonical()
 		file.Data = block.bytes()
 		// After an unsettled update, a secret may not be the one that state says was last written.
-		if held, exists := live[block.Path]; exists && block.sameBytes(held) && (!held.Secret || !o.record.Unsettled) {
+		// But a block that only ignore_changes keeps has no write-only content to send.
+		if held, exists := live[block.Path]; exists && block.sameBytes(held) && (!held.Secret || !o.record.Unsettled || file.Data == nil) {
 			file.Data, file.Kept = held.Data, true
 		}
 		files = append(files, file)

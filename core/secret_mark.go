@@ -33,7 +33,7 @@ func (o *Observed) newSecretMark(written, w Workload, changes Changes) string {
 	}
 	sendsFile := changes.Has(FieldFile, FieldRevision) && slices.ContainsFunc(w.Files, func(f File) bool { return f.Secret && !f.Kept })
 	sendsEnv := changes.Has(FieldEnv, FieldRevision) && written.SecretEnvVersion != "" &&
-		(written.SecretEnvVersion != o.last.SecretEnvVersion || o.record.Unsettled)
+		(written.SecretEnvVersion != o.last.SecretEnvVersion || o.record.Unsettled || len(o.becomeWriteOnly(written)) > 0)
 	if !sendsFile && !sendsEnv {
 		return ""
 	}

@@ -101,12 +101,16 @@ func (a *Abilities) unseenSecrets(o *Observed, want Workload) map[string]string 
 			return !wanted && !slices.Contains(o.record.WriteOnlyEnv, name)
 		})
 		// But one that has come over from env or secret_env has to be sent, or it would be removed.
-		moved := withoutKeys(want.SecretEnvWO, withoutKeys(want.SecretEnvWO, Merged(o.last.Env, o.last.SecretEnv)))
-		return Merged(withoutKeys(held, want.SecretEnv), moved)
+		return Merged(withoutKeys(held, want.SecretEnv), o.becomeWriteOnly(want))
 	case len(want.SecretEnv) == 0 && len(o.last.SecretEnv) == 0 && !o.record.TriedSecretEnv:
 		return held // They came with an import, and stay until the configuration sets its own.
 	}
 	return nil
+}
+
+// becomeWriteOnly returns the variables of want's secret_env_wo that state has in env or secret_env.
+func (o *Observed) becomeWriteOnly(want Workload) map[string]string {
+	return withoutKeys(want.SecretEnvWO, withoutKeys(want.SecretEnvWO, Merged(o.last.Env, o.last.SecretEnv)))
 }
 
 // withSecrets puts all variables into Env, which is all that a backend sees of them.

@@ -7,13 +7,17 @@ import (
 
 func TestAnIgnoredListOfFilesKeepsEachWriteOnlyContentAtItsPath(t *testing.T) {
 	f := newContainer(t)
-	file := func(name string) string {
-		return fmt.Sprintf("file {\npath = \"/%s\"\nsecret_content_wo = \"%[1]s-content \"\nsecret_content_wo_version = 1\n}", name)
+	file := func(name, content string) string {
+		return fmt.Sprintf("file {\npath = \"/%s\"\nsecret_content_wo = \"%[1]s-%s \"\nsecret_content_wo_version = 1\n}", name, content)
 	}
 	const ignoring = "lifecycle { ignore_changes = [file] }"
-	f.configure(f.image("web:1"), file("a"), file("b"), ignoring)
+	first := file("a", "old") + "\n" + file("b", "old") + "\n" + file("dropped", "old")
+	f.configure(f.image("web:1"), first, ignoring)
 	f.Apply()
-	f.configure(f.image("web:2"), file("c"), file("b"), file("a"), ignoring)
+	// After an update that was not undone, every secret is sent again.
+	f.configure(f.image("web:1"), first, ignoring, `shell = "exit 1"`, "rollout {\nrollback = false\nmin_healthy_time = \"10m\"\n}")
+	f.ApplyFails()
+	f.configure(f.image("web:1"), file("added", "new"), file("b", "new"), file("a", "new"), ignoring)
 	f.Apply()
-	f.expect("the files", f.inside("cat /a /b; test -e /c || echo $FROM_IMAGE"), "a-content b-content 2")
+	f.expect("the files", f.inside("cat /a /b /dropped; test -e /added || echo only"), "a-new b-new dropped-old only")
 }
