@@ -69,12 +69,13 @@ func (w *watch) await(ctx context.Context, deployment Deployment) error {
 	if ctx.Err() != nil {
 		err = fmt.Errorf("%w\n\n%s", err, w.standing())
 	}
-	patience := logPatience
-	if errors.Is(context.Cause(ctx), ErrInterrupted) {
-		patience = interruptedLogPatience
-	}
-	logsCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+	logsCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), logPatience)
 	defer cancel()
+	defer context.AfterFunc(ctx, func() {
+		if errors.Is(context.Cause(ctx), ErrInterrupted) {
+			time.AfterFunc(interruptedLogPatience, cancel)
+		}
+	})()
 	if logs := LastLogLines(w.secrets.redact(deployment.Logs(logsCtx))); logs != "" {
 		return fmt.Errorf("%w%s%s", err, logHeading, logs)
 	}

@@ -201,7 +201,7 @@ func TestASystemJobThatNoNodeTakesIsNoSuccess(t *testing.T) {
 		return true
 	})
 	f.Setenv("NOMAD_ADDR", proxy)
-	f.configure(`mode = "global"`, "constraint {\nattribute = \"$${attr.kernel.name}\"\nvalue = \"plan9\"\n}")
+	f.configure(`mode = "global"`, `timeouts { create = "10m" }`, "constraint {\nattribute = \"$${attr.kernel.name}\"\nvalue = \"plan9\"\n}")
 	f.expectIn(f.InterruptApply(func() error {
 		evaluations, _, err := f.client.Jobs().Evaluations(f.id.Name, reading(t.Context(), f.id))
 		evaluated.Store(slices.ContainsFunc(evaluations, func(e *api.Evaluation) bool { return e.Status == api.EvalStatusComplete }))

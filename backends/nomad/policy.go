@@ -79,9 +79,9 @@ func writeUpdate(update *api.UpdateStrategy, w core.Workload) {
 // writeStagger paces a system job on a server older than 1.11, which ignores
 // the group's policy and would otherwise restart it on every node at once.
 func writeStagger(ofJob *api.UpdateStrategy, rollout core.Rollout) {
-	const usual = 10 * time.Second
+	const shortest = 10 * time.Second
 	ofJob.MaxParallel = new(rollout.Parallelism.Value)
-	ofJob.Stagger = new(max(cmp.Or(core.ValueOf(ofJob.Stagger), usual), rollout.MinHealthyTime.Value))
+	ofJob.Stagger = new(max(shortest, rollout.MinHealthyTime.Value))
 }
 
 func readUpdate(update api.UpdateStrategy, w *core.Workload, settings *Settings) {

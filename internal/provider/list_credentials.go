@@ -31,7 +31,8 @@ func (l listResource) showsCredential(found core.Found) bool {
 		return holdsCredential("", document.Source) || holdsCredential("", map[string]any(document.Variables))
 	}
 	w, _ := hideCredentials(l.typed.abilities(), found.Workload)
-	var shows bool
+	// A flag may end the entrypoint, and its value start the command.
+	shows := holdsCredential("", strings.Join(slices.Concat(w.Entrypoint, w.Arguments()), " "))
 	var first, previous string
 	_ = tftypes.Walk(l.typed.body().Encode(w, tftypes.Value{}, l.typed.outputs(w, found.Outputs)), func(path *tftypes.AttributePath, value tftypes.Value) (bool, error) {
 		var text string
