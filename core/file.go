@@ -119,15 +119,21 @@ func (w Workload) ReadsLocalFiles() bool {
 	return slices.ContainsFunc(w.Files, func(f File) bool { return f.Source != "" })
 }
 
-// WithSources returns w with each source file read and hashed.
+// WithSources returns w with each source file read and hashed. A file that comes with its digest keeps it, as
+// ignore_changes gives it that of an earlier apply. Its source is then only a fallback, and may be gone.
 func (a *Abilities) WithSources(w Workload) (Workload, Problems) {
 	var problems Problems
 	w.Files = slices.Clone(w.Files)
 	for i, file := range w.Files {
 		if file.Source == "" {
+			w.Files[i].SHA256 = ""
 			continue
 		}
 		data, err := ReadFile(file.Source, a.MaxFileSize)
+		if file.SHA256 != "" {
+			w.Files[i].Data = data
+			continue
+		}
 		if _, large := errors.AsType[fileTooLarge](err); large {
 			problems.AddAt("file.source", i, "%v, which is the most that a %s can take. Put it in the image or a mount.", err, a.Noun)
 		} else if err != nil {

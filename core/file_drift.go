@@ -1,6 +1,7 @@
 package core
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -75,6 +76,8 @@ func (o *Observed) filesToWrite(want Workload) (files []File) {
 		// But a block that only ignore_changes keeps has no write-only content to send.
 		if held, exists := live[block.Path]; exists && block.sameBytes(held) && (!held.Secret || !o.record.Unsettled || file.Data == nil) {
 			file.Data, file.Kept = held.Data, true
+		} else if block.Source != "" {
+			file.SHA256 = digestOf(file.Data) // The block's may be that of an earlier apply.
 		}
 		files = append(files, file)
 	}
@@ -86,4 +89,14 @@ func (o *Observed) filesToWrite(want Workload) (files []File) {
 		}
 	}
 	return files
+}
+
+// needContent keeps a file from being written empty. w is written as the backend gets it.
+func needContent(w Workload) error {
+	for _, file := range w.Files {
+		if file.Data == nil && !file.Kept {
+			return fmt.Errorf("the file %s has to be written, and its content is not at hand. Put back its source or its block, or take it out of ignore_changes", file.Path)
+		}
+	}
+	return nil
 }

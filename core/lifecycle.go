@@ -58,6 +58,9 @@ func (l Lifecycle) createWithin(ctx context.Context, written Workload, operation
 
 func (l Lifecycle) create(ctx context.Context, written Workload, watch *watch) (Outcome, error) {
 	w := l.Abilities.ForCreate(written)
+	if err := needContent(w); err != nil {
+		return Outcome{}, err
+	}
 	w.SecretMark = new(Observed).newSecretMark(written, w, Everything())
 	deployment, err := retryConflicts(ctx, func() (Deployment, error) { return l.Backend.Create(ctx, w) })
 	if deployment == nil {

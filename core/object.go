@@ -37,6 +37,9 @@ type ObjectKind[M any] struct {
 	Check func(written M, unknown Unknowns) Problems
 	// Prepare reads local files into the Planned members of an object as written, and lists those that it cannot know yet.
 	Prepare func(written M, unknown Unknowns) (M, Unknowns, Problems)
+	// Withheld comes before Prepare in a plan that has no write-only value, as when ignore_changes covers them.
+	// It returns written with the Planned members that still hold. Both objects are as written.
+	Withheld func(prior, written M) M
 	// Seen returns live without what the backend chose where last left the choice to it.
 	Seen func(live, last M) M
 	// Needless reports whether the object already is what a changed field asks for, so that nothing need be written.

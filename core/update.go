@@ -59,6 +59,9 @@ func (l Lifecycle) update(ctx context.Context, prior Workload, record Record, wr
 	if len(live.Unsupported) > 0 {
 		return unchanged, fmt.Errorf("an update would lose settings that were made outside Terraform:\n%s\n\nUndo them, or replace the workload with -replace", bullets(live.Unsupported))
 	}
+	if err := needContent(w); err != nil {
+		return unchanged, err
+	}
 
 	w.LastWrite = record.LastWrite
 	deployment, err := retryConflicts(ctx, func() (Deployment, error) { return l.Backend.Update(ctx, w, changes) })

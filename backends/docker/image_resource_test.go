@@ -132,3 +132,15 @@ func TestAnImageImportsComesBackAndCanBeKept(t *testing.T) {
 	f.Destroy()
 	f.expect("kept image", f.imageID(name), id)
 }
+
+func TestAnImageOutlivesAReplacementThatCreatesFirst(t *testing.T) {
+	f := newObjectFixture(t, "image")
+	name := f.image(f.name + ":1")
+	id := f.publish(name, "one")
+	f.declare(hclResource("image", "it", assign("name", name), "lifecycle { create_before_destroy = true }"))
+	f.Apply()
+	f.expectMentions(f.Apply("-replace="+f.address()), "1 added, 0 changed, 1 destroyed")
+	f.expect("the image", f.imageID(name), id)
+	f.Destroy()
+	f.expect("tags left", f.tags(), "")
+}

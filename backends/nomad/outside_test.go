@@ -96,3 +96,19 @@ func TestIgnoredChangesSurviveAnUpdateOfAJobspecOrAVariable(t *testing.T) {
 	wantSame(t, "what Nomad holds", fmt.Sprint(f.job().Meta["word"], " ", items), "unset map[followed:three ignored:one]")
 	f.Destroy()
 }
+
+// With ignore_changes = all, Terraform leaves write-only values out of the plan.
+func TestIgnoringAllKeepsWriteOnlyValues(t *testing.T) {
+	f := newJobspecFixture(t, "t%s")
+	f.jobspec("variable \"token\" { type = string }\n" + idle("priority = 40\nmeta { token = var.token }", ""))
+	const ignoring = "lifecycle { ignore_changes = all }"
+	f.Write(f.resource(`secret_variables_wo = { token = "s3cret" }`, "secret_variables_wo_version = 1", ignoring) +
+		fmt.Sprintf("resource \"workload_nomad_variable\" \"it\" {\nname = %q\nsecret_items_wo = { token = \"s3cret\" }\nsecret_items_wo_version = 1\n%s\n}", f.id.Name, ignoring))
+	f.Apply()
+	f.edit(func(job *api.Job) { job.Priority = new(60) })
+	clitest.ExpectMentions(t, f.Apply(), "0 added, 1 changed")
+	f.ExpectEmptyPlan()
+	wantSame(t, "the job", fmt.Sprint(*f.job().Priority, " ", f.job().Meta["token"]), "40 s3cret")
+	wantNoMention(t, "state", f.ReadFile(clitest.StateFile), "s3cret")
+	f.Destroy()
+}

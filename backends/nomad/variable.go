@@ -49,10 +49,19 @@ func VariableKind() *core.ObjectKind[Variable] {
 		Defaults:   Variable{Namespace: api.DefaultNamespace},
 		Check:      checkVariable,
 		Prepare: func(v Variable, unknown core.Unknowns) (Variable, core.Unknowns, core.Problems) {
-			if v.WriteOnlyKeys = slices.Sorted(maps.Keys(v.SecretItemsWO)); unknown.Has(fieldSecretItemsWO) {
+			if unknown.Has(fieldSecretItemsWO) {
 				return v, core.Unknowns{fieldWriteOnlyKeys}, nil
 			}
+			if len(v.SecretItemsWO) > 0 {
+				v.WriteOnlyKeys = slices.Sorted(maps.Keys(v.SecretItemsWO))
+			}
 			return v, nil, nil
+		},
+		Withheld: func(prior, v Variable) Variable {
+			if v.SecretVersion != "" && v.SecretVersion == prior.SecretVersion {
+				v.WriteOnlyKeys = prior.WriteOnlyKeys
+			}
+			return v
 		},
 		Seen: sortItems,
 		Refuse: func(prior *Variable, want Variable, unknown core.Unknowns, changes core.Changes) (problems core.Problems) {
@@ -148,10 +157,11 @@ func (b VariableBackend) Update(ctx context.Context, prior, want Variable, chang
 		return err
 	}
 	// An ephemeral value may differ on every run, so only a new version sends it.
-	writeOnly := maps.Clone(want.SecretItemsWO)
-	for _, key := range prior.WriteOnlyKeys {
-		_, wanted := writeOnly[key]
-		if value, present := held.Items[key]; wanted && present && !changes.Has(fieldItemsVersion) {
+	writeOnly := map[string]string{}
+	for _, key := range want.WriteOnlyKeys {
+		if value, present := held.Items[key]; present && slices.Contains(prior.WriteOnlyKeys, key) && !changes.Has(fieldItemsVersion) {
+			writeOnly[key] = value
+		} else if value, given := want.SecretItemsWO[key]; given {
 			writeOnly[key] = value
 		}
 	}

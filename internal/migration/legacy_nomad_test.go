@@ -126,6 +126,9 @@ func TestJobsComeFromTheNomadProviderWithoutANewVersion(t *testing.T) {
 			f.Run("init")
 			f.expectMentions(f.ApplyFails(), fmt.Sprintf("Set namespace = %q", f.name))
 
+			f.moveTo(strings.Replace(after, "purge_on_destroy = true", "lifecycle { ignore_changes = [jobspec] }", 1))
+			f.expectMentions(f.RunFails("plan"), "Apply the move without ignore_changes")
+
 			f.moveTo(after)
 			f.expectMentions(f.ApplyFails("-refresh=false"), "Plan once without -refresh=false")
 			plan := f.planHarmless()

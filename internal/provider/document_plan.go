@@ -35,6 +35,10 @@ func (r *documentResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	written, found := r.model().Decode(req.Config.Raw)
 	prior, _ := r.model().Decode(req.State.Raw)
 	record := readRecordOf[core.DocumentRecord](ctx, req.Private, &resp.Diagnostics)
+	if !found.HasWriteOnly && written.SecretVersion != "" && len(record.WriteOnly) > 0 {
+		// Where ignore_changes covers write-only values, Terraform gives them to the apply alone.
+		found.Unknown = append(found.Unknown, core.FieldSecretVariablesWO)
+	}
 	pending := readTakeover(ctx, req.Private, &resp.Diagnostics)
 	if pending != nil {
 		if prior, record = r.takeOver(ctx, *pending, prior, record, written, found.Unknown, &resp.Diagnostics); resp.Diagnostics.HasError() {

@@ -2,6 +2,7 @@ package provider
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -46,9 +47,12 @@ func (r *documentResource) claim(ctx context.Context, known core.Document, recor
 func (r *documentResource) takeOver(ctx context.Context, pending takeover, claimed core.Document, record core.DocumentRecord, written core.Document, unknown core.Unknowns, diags *diag.Diagnostics) (core.Document, core.DocumentRecord) {
 	lifecycle, err := r.lifecycle()
 	prior := claimed
-	if !pending.Claimed {
+	switch source := r.format().Attribute; {
+	case !pending.Claimed:
 		err = errUnclaimed
-	} else if err == nil {
+	case written.Source == "" && !unknown.Has(core.Field(source)):
+		err = fmt.Errorf("the old %s is left behind, so ignore_changes has none to keep. Apply the move without ignore_changes", source)
+	case err == nil:
 		prior, record, err = lifecycle.TakeOver(ctx, claimed, record, written, unknown)
 	}
 	if err != nil {

@@ -85,6 +85,7 @@ func (r *objectResource[M]) Create(ctx context.Context, req resource.CreateReque
 	}
 	if err == nil || errors.Is(err, core.ErrUnread) {
 		resp.State.Raw, resp.Identity.Raw = r.model().Applied(req.Plan.Raw, object), r.identity(object)
+		r.connections.Load().created.Store(r.key(object), nil)
 	}
 	if errors.Is(err, core.ErrExists) {
 		resp.Diagnostics.Append(r.existsDiag(r.kind().ID(object)))
@@ -137,10 +138,20 @@ func (r *objectResource[M]) Delete(ctx context.Context, req resource.DeleteReque
 		return
 	}
 	lifecycle, err := r.lifecycle()
-	if err == nil {
+	if err == nil && !r.hasSuccessor(object) {
 		err = lifecycle.Delete(ctx, object)
 	}
 	r.reportFailure("delete", object, err, &resp.Diagnostics)
+}
+
+// hasSuccessor reports whether the object's name has passed to a new one in this apply, as an image's does with create_before_destroy.
+func (r *objectResource[M]) hasSuccessor(object M) bool {
+	_, created := r.connections.Load().created.Load(r.key(object))
+	return created
+}
+
+func (r *objectResource[M]) key(object M) string {
+	return r.resourceType + " " + r.formatID(r.kind().ID(object))
 }
 
 func (r *objectResource[M]) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {

@@ -32,6 +32,9 @@ func (r *objectResource[M]) ModifyPlan(ctx context.Context, req resource.ModifyP
 	if resp.Diagnostics.HasError() {
 		return
 	}
+	if withheld := r.kind().Withheld; withheld != nil && prior != nil && !found.HasWriteOnly {
+		written = withheld(*prior, written)
+	}
 	plan, problems := r.kind().Plan(prior, written, found.Unknown)
 	reportProblems(problems, r.model().Path, &resp.Diagnostics)
 	for _, change := range plan.Changes {

@@ -45,6 +45,9 @@ type connections struct {
 	// Terraform configures the provider anew for each plan, so what is read ahead serves no other.
 	workloadsAhead core.ReadAhead[*core.Observed]
 	documentsAhead core.ReadAhead[*core.StoredDocument]
+
+	// created has, as its keys, the supporting objects that this apply has made.
+	created sync.Map
 }
 
 func readSettings(ctx context.Context, config tfsdk.Config, diags *diag.Diagnostics) *connections {

@@ -72,3 +72,13 @@ func TestAPlanKeepsThePriorSpellingOfEqualValues(t *testing.T) {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }
+
+// The entry may have been unknown in the plan that is being applied.
+func TestAPlanKeepsAnEntryThatTurnsOutNull(t *testing.T) {
+	b := body.New(docker.ContainerAbilities())
+	prior := value(t, b, `{"name":"web", "image":"nginx", "env":{"B":"b"}}`)
+	config := value(t, b, `{"name":"web", "image":"nginx", "env":{"A":null, "B":"b"}}`)
+	if got := b.Plan(config, prior, core.Workload{}, outputs(b)); !got.Equal(config) {
+		t.Errorf("got  %s\nwant %s", got, config)
+	}
+}

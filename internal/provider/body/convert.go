@@ -2,6 +2,7 @@ package body
 
 import (
 	"fmt"
+	"maps"
 	"reflect"
 	"strings"
 
@@ -165,7 +166,7 @@ func (n node) plan(config, prior tftypes.Value, computed Computed, index int) tf
 	case n.Is(core.Computed):
 		return computed(n.field, index)
 	case n.codec != nil:
-		if meaning, ok := n.meaning(config); ok && n.means(prior, meaning) {
+		if meaning, ok := n.meaning(config); ok && n.means(prior, meaning) && sameShape(config, prior) {
 			return prior
 		}
 		return config
@@ -181,6 +182,12 @@ func (n node) plan(config, prior tftypes.Value, computed Computed, index int) tf
 		elements = append(elements, n.content.planBlock(element, was, computed, i))
 	}
 	return tftypes.NewValue(n.typ, elements)
+}
+
+// sameShape is false for values that differ in a null entry, or as a list does from a tuple. A plan in which
+// a part was unknown has shown the configured shape, and Terraform fails an apply that then plans another.
+func sameShape(a, b tftypes.Value) bool {
+	return a.Type().Equal(b.Type()) && maps.EqualFunc(attributesOf(a), attributesOf(b), func(_, _ tftypes.Value) bool { return true })
 }
 
 // planBlock keeps the block's presence as configured, which Terraform insists on.

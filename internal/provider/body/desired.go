@@ -30,7 +30,7 @@ func (n node) desired(config, plan tftypes.Value) tftypes.Value {
 	switch {
 	case n.Is(core.WriteOnly) && !config.IsNull():
 		return config
-	case n.Is(core.Computed):
+	case n.Is(core.Computed) && n.field == n.field.Block(): // Within a block, it says what is wanted, as a file's digest does.
 		return tftypes.NewValue(n.typ, nil)
 	case n.codec != nil:
 		return plan
