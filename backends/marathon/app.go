@@ -85,6 +85,8 @@ type healthCheck struct {
 	MaxConsecutiveFailures int
 	IgnoreHTTP1xx          bool
 	IPProtocol             string
+	// idle is set by [markIdleChecks].
+	idle bool
 }
 
 type upgradeStrategy struct {
@@ -169,6 +171,7 @@ func (h *heldApp) UnmarshalJSON(text []byte) error {
 	if err != nil {
 		return err
 	}
+	markIdleChecks(h.HealthChecks)
 	h.residency = h.document.peek("residency")
 	// What is only reported is no part of the definition.
 	for _, key := range []string{"version", "versionInfo", "deployments", "tasks", "lastTaskFailure", "readinessCheckResults",

@@ -132,7 +132,7 @@ var ownAttributes = []attribute{
 	}, `"labels":{"VIP_0":"#"}`, 0},
 	{fieldHealthCheck, func(w *workload, s *Settings, n int, t string) {
 		w.Ports, s.HealthChecks = httpPort, []HealthCheck{
-			{Protocol: "HTTP", Path: "/" + t, IgnoreHTTP1xx: true}, {Protocol: "HTTPS", Port: 443}, {Protocol: "TCP", Retries: core.Some(0)}, {Protocol: "MESOS_HTTPS", Delay: secs(n)},
+			{Protocol: "HTTP", Path: "/" + t}, {Protocol: "HTTPS", Port: 443}, {Protocol: "TCP", Retries: core.Some(0)}, {Protocol: "MESOS_HTTPS", Delay: secs(n)},
 		}
 	}, `"path":"/#","portIndex":0,"protocol":"HTTP"`, 0},
 	{fieldReadinessCheck, func(w *workload, s *Settings, n int, _ string) {

@@ -12,8 +12,44 @@ import (
 )
 
 // mesosPrefix opens the protocols of checks that run beside the task, and so reach
-// unpublished ports. An app may have one; any others are made by Marathon itself.
+// unpublished ports. Mesos runs one check of an app; any others are made by Marathon itself.
 const mesosPrefix = "MESOS_"
+
+func runsInMesos(protocol string) bool {
+	return protocol == "COMMAND" || strings.HasPrefix(protocol, mesosPrefix)
+}
+
+// markIdleChecks marks the Mesos checks after the first. Marathon stores them, never runs them, and gives them the
+// first one's result. They are not read, so that an import is valid and says what is really checked.
+func markIdleChecks(checks []healthCheck) {
+	taken := false
+	for i, check := range checks {
+		if runsInMesos(check.Protocol) {
+			checks[i].idle, taken = taken, true
+		}
+	}
+}
+
+// runningChecks returns the native checks that are not idle.
+func (held heldApp) runningChecks() (checks []document) {
+	for i, check := range held.document.children("healthChecks") {
+		if !held.HealthChecks[i].idle {
+			checks = append(checks, check)
+		}
+	}
+	return checks
+}
+
+// mesosOnlyChecks counts the shared checks of a canonical workload that Marathon itself cannot make.
+func mesosOnlyChecks(w core.Workload) int {
+	count := w.UnpublishedChecks()
+	for _, health := range w.Health {
+		if !health.UsesPort() {
+			count++
+		}
+	}
+	return count
+}
 
 // heldChecks are an app's checks: those that the shared block describes, with their positions among all, and the rest.
 type heldChecks struct {
@@ -45,6 +81,9 @@ func (check healthCheck) own() HealthCheck {
 func modelledChecks(held app) (checks heldChecks) {
 	ports := held.ports()
 	for i, check := range held.HealthChecks {
+		if check.idle {
+			continue
+		}
 		own := check.own()
 		health := core.HealthCheck{Interval: own.Interval, Timeout: own.Timeout, Retries: own.Retries, StartPeriod: own.StartPeriod}
 		switch at := check.PortIndex; {
@@ -89,7 +128,7 @@ func writeChecks(held heldApp, w core.Workload, ports []portMapping, labels map[
 		})
 	}
 	mesosTaken := slices.ContainsFunc(own, HealthCheck.byMesos) ||
-		slices.ContainsFunc(w.Health, func(h core.HealthCheck) bool { return h.UsesPort() && portIndex(h) < 0 })
+		slices.ContainsFunc(w.Health, func(h core.HealthCheck) bool { return !h.UsesPort() || portIndex(h) < 0 })
 
 	for i, predecessor := range core.PairChecks(w.Health, modelled.health) {
 		health, check, wasMesos := w.Health[i], document{}, true

@@ -40,6 +40,10 @@ func (d *deployment) Progress(ctx context.Context) (core.Progress, error) {
 
 	launched := 0
 	for _, task := range held.Tasks {
+		if task.Version.IsZero() {
+			// It runs nothing: it holds a stopped instance's persistent volume, or has been given up as unreachable.
+			continue
+		}
 		if task.Version.Before(configured) {
 			progress.Outdated++
 			continue

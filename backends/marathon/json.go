@@ -55,6 +55,10 @@ func (d Definitions) Parse(ctx context.Context, input core.DocumentInput) (*core
 	if len(faults) > 0 {
 		return nil, errors.New(strings.Join(faults, "\n"))
 	}
+	if err := server.refuseWithdrawn(definition); err != nil {
+		// Without its attribute, which is one of workload_marathon_app.
+		return nil, errors.New(err.Error())
+	}
 	if !definition.isPod() {
 		if _, err := d.Apps.shaped(ctx, definition); err != nil {
 			// The advice after the first sentence is in the terms of workload_marathon_app.
@@ -103,6 +107,11 @@ func (d Definitions) read(ctx context.Context, id core.ID, find core.ReadFunc[he
 	if held.residency != nil {
 		held.document["residency"] = map[string]any(held.residency)
 	}
+	writeRestarts := held.document.lacksCheckPort()
+	if len(held.HealthChecks) > 0 {
+		held.document = maps.Clone(held.document)
+		held.document.setChildren("healthChecks", held.runningChecks())
+	}
 	// What the server holds is what it accepts, so the reader's faults are of no interest.
 	reader := jsonReader{server: server}
 	definition := withKind(reader.canonical(held.document))
@@ -110,7 +119,7 @@ func (d Definitions) read(ctx context.Context, id core.ID, find core.ReadFunc[he
 		definition[lostField] = append(listIn(definition[lostField]), lost)
 	}
 	generation := textIn(definition.peek("labels")[restartLabel]) + held.VersionInfo.LastConfigChangeAt.Format(time.RFC3339Nano)
-	return &core.StoredDocument{ID: id, Tree: definition, Generation: generation, WriteRestarts: held.document.lacksCheckPort()}, nil
+	return &core.StoredDocument{ID: id, Tree: definition, Generation: generation, WriteRestarts: writeRestarts}, nil
 }
 
 // Write implements core.DocumentBackend.
@@ -124,7 +133,8 @@ func (d Definitions) Write(ctx context.Context, write core.DocumentWrite) (_ cor
 		return d.create(ctx, write.ID, definition)
 	}
 	keepOpen(definition, write.Previous.Tree)
-	if write.Restart {
+	// Marathon stores some edits of a pod, such as of executorResources, without exchanging its instances.
+	if write.Restart || definition.isPod() && !sameButCount(definition, write.Previous.Tree) {
 		definition.child("labels")[restartLabel] = rand.Text()
 	}
 	return d.update(ctx, definition, write.Previous, sameButCount(definition, write.Previous.Tree) && !write.Previous.WriteRestarts)

@@ -71,9 +71,15 @@ func (r *jsonReader) checkAppContainer(app document) {
 		r.faultIf(docker["pullConfig"] != nil, "container.docker.pullConfig", useMesos)
 		r.faultIf(numberIn(app["gpus"]) > 0, "gpus", useMesos)
 		r.faultIf(app["check"] != nil, "check", useMesos)
+		r.faultIf(container["linuxInfo"] != nil, "container.linuxInfo", useMesos)
 		r.faultIf(len(app.children("networks")) > 1, "networks", "a DOCKER container can have only one.")
 	} else {
 		r.faultIf(docker["parameters"] != nil, "container.docker.parameters", `they need a container of "type": "DOCKER".`)
+		r.faultIf(docker["privileged"] == true, "container.docker.privileged", `it needs a container of "type": "DOCKER".`)
+		for i, mapping := range container.children("portMappings") {
+			r.faultIf(len(app.children("networks")) > 1 && mapping["hostPort"] != nil && len(listIn(mapping["networkNames"])) != 1,
+				elementPath("container.portMappings", i)+".networkNames", "with a hostPort and several networks, it must name exactly one of them.")
+		}
 	}
 	r.checkSecretUse(app, docker.peek("pullConfig"), "container.docker.pullConfig")
 	for i, volume := range container.children("volumes") {
@@ -95,11 +101,11 @@ func (r *jsonReader) checkAppChecks(app document) {
 		r.faultIf(check["protocol"] == "COMMAND" && check["command"] == nil, "healthChecks.command", "it is required for a COMMAND check.")
 		r.faultIf(check["portIndex"] != nil && int(numberIn(check["portIndex"])) >= len(ports), "healthChecks.portIndex",
 			"there is no port %v, as the app has %d. Add a port, or give the check a port number.", check["portIndex"], len(ports))
-		if strings.HasPrefix(textIn(check["protocol"]), mesosPrefix) {
+		if runsInMesos(textIn(check["protocol"])) {
 			byMesos++
 		}
 	}
-	r.faultIf(byMesos > 1, "healthChecks", "an app can have only one MESOS_ check.")
+	r.faultIf(byMesos > 1, "healthChecks", "Mesos runs only one COMMAND or MESOS_ check. Use HTTP, HTTPS or TCP for the others, or join the commands.")
 	for i, check := range app.children("readinessChecks") {
 		r.faultIf(i > 0, "readinessChecks", "an app can have only one.")
 		r.faultIf(!hasNamed(ports, check["portName"]), "readinessChecks.portName", "no port is named %q.", check["portName"])

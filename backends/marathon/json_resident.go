@@ -13,7 +13,7 @@ import (
 // reservedPaths match the fields behind what Mesos reserves for a resident app or pod.
 var reservedPaths = sync.OnceValue(func() (paths struct{ volume, resource, hostPort, definition *regexp.Regexp }) {
 	paths.volume = regexp.MustCompile(`^((?:container\.)?volumes\[\d+\])\.(.*)$`)
-	paths.resource = regexp.MustCompile(`^(cpus|mem|disk|gpus|requirePorts|containers\[[^\]]*\]\.resources\.\w+)$`)
+	paths.resource = regexp.MustCompile(`^(cpus|mem|disk|gpus|role|requirePorts|containers\[[^\]]*\]\.resources\.\w+)$`)
 	paths.hostPort = regexp.MustCompile(`^(container\.portMappings|containers\[[^\]]*\]\.endpoints)\[\d+\]\.hostPort$`)
 	paths.definition = regexp.MustCompile(`^portDefinitions\[\d+\]\.(port|protocol)$`)
 	return paths

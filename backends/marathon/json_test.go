@@ -71,7 +71,7 @@ func TestJSONIsComparedByMeaning(t *testing.T) {
 			if rest := s.held(webAppPath, "app.constraints") + s.held(webAppPath, "app.healthChecks"); rest != "nullnull" && rest != "[][]" {
 				t.Errorf("constraints and checks stayed: %s", rest)
 			}
-			s.expectHeld(sidePodPath, map[string]string{"spec.labels": "null", "spec.scaling.instances": "2"})
+			s.expectHeld(sidePodPath, map[string]string{"spec.labels.team": "null", "spec.scaling.instances": "2"})
 
 			s.Destroy()
 			s.expectHeld(webAppPath, map[string]string{"app": "null"})

@@ -42,7 +42,7 @@ func (p sharedShapes) podContainer() jsonShape {
 		"endpoints": aListOf(anObject(jsonMembers{
 			"name": p.name.needed(), "containerPort": p.port, "hostPort": p.port, "protocol": aListOf(aText), "labels": p.labels, "networkNames": aListOf(aText).from(5),
 		})),
-		"healthCheck": timedCheck(healthTimings(), probes), "check": timedCheck(probes).from(8),
+		"healthCheck":  timedCheck(healthTimings(), probes),
 		"volumeMounts": aListOf(anObject(jsonMembers{"name": aText.needed(), "mountPath": aText.needed(), "readOnly": aFlag.or(false)})),
 	})
 }

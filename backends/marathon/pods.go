@@ -81,7 +81,7 @@ func (a *Apps) writePod(ctx context.Context, id core.ID, definition, live docume
 	ctx, cancel := core.Uninterrupted(ctx)
 	defer cancel()
 	status, err := a.findPod(ctx, id)
-	written := &podDeployment{deployment: deployment{apps: a, id: id, native: true}, spec: status.Spec}
+	written := &podDeployment{deployment: deployment{apps: a, id: id, native: true}, spec: status.Spec, watched: map[string]bool{}}
 	if written.Version = parseVersion(cmp.Or(reply.Version, textIn(status.Spec["version"]))); !scales {
 		written.configured = written.Version
 	}
@@ -94,6 +94,9 @@ type podDeployment struct {
 	spec document
 	// configured is the oldest version that instances may run. It is zero after scaling, as a pod does not tell it.
 	configured time.Time
+	// watched are the wanted instances that have been seen alive and have no known failure, and wanted is the count at the last look.
+	watched map[string]bool
+	wanted  int
 }
 
 func (d *podDeployment) Progress(ctx context.Context) (core.Progress, error) {
@@ -112,7 +115,7 @@ func (d *podDeployment) Progress(ctx context.Context) (core.Progress, error) {
 		progress.Verdict, progress.Status = core.Pending, "its deployment is running"
 	}
 
-	launched := 0
+	var launched []string
 	for _, instance := range status.Instances {
 		switch {
 		case instance.Status == "TERMINAL", instance.Status == "PENDING":
@@ -126,14 +129,38 @@ func (d *podDeployment) Progress(ctx context.Context) (core.Progress, error) {
 		case instance.Status == "DEGRADED":
 			progress.Status = strings.TrimSpace("a container is not healthy yet. " + instance.Message)
 		}
-		launched++
+		launched = append(launched, instance.ID)
 	}
-	progress.Outdated += max(0, launched-progress.Wanted)
-	progress.Failures = d.failures(status)
-	if launched < progress.Wanted {
+	progress.Outdated += max(0, len(launched)-progress.Wanted)
+	progress.Failures = append(d.vanished(status, launched, progress.Wanted), d.failures(status)...)
+	if len(launched) < progress.Wanted {
 		progress.Unplaced, err = d.declinedOffers(ctx)
 	}
 	return progress, err
+}
+
+// vanished returns a failure for each watched instance that has gone since the last look. That is all the
+// trace that a crash leaves on older servers, which forget an instance as it ends.
+func (d *podDeployment) vanished(s podStatus, launched []string, wanted int) (failures []core.Failure) {
+	// While it is scaled down, any instance may be the one to go.
+	if wanted < d.wanted || len(launched) > wanted {
+		clear(d.watched)
+	} else {
+		for _, id := range launched {
+			d.watched[id] = true
+		}
+	}
+	d.wanted = wanted
+	for _, ended := range s.TerminationHistory {
+		delete(d.watched, ended.InstanceID)
+	}
+	for id := range d.watched {
+		if !slices.ContainsFunc(s.Instances, func(i podInstance) bool { return i.ID == id }) {
+			delete(d.watched, id)
+			failures = append(failures, core.Failure{ID: id, Reason: "an instance ended, and Marathon does not say why. Its output is in the Mesos sandbox of instance " + id})
+		}
+	}
+	return failures
 }
 
 func (d *podDeployment) failures(s podStatus) (failures []core.Failure) {

@@ -173,6 +173,7 @@ func writePorts(held heldApp, w core.Workload, labels map[string]string) []portM
 		definition := document{"port": cmp.Or(core.ValueOf(port.HostPort), port.ServicePort)}
 		mapping["containerPort"], mapping["servicePort"] = port.ContainerPort, port.ServicePort
 		mapping.set("hostPort", port.HostPort)
+		mapping.set("networkNames", networksFor(port, mapping, w.Networks))
 		for _, entry := range []document{mapping, definition} {
 			entry.set("name", port.Name)
 			entry.set("protocol", port.Protocol)
@@ -191,6 +192,16 @@ func writePorts(held heldApp, w core.Workload, labels map[string]string) []portM
 	core.NotePorts(labels, w.Ports)
 	note(labels, servicePortsLabel, slices.Collect(maps.Keys(s.ServicePorts)))
 	return ports
+}
+
+// networksFor keeps the networks that a mapping names while the app is on them. A host port leads to exactly one of several.
+func networksFor(port portMapping, mapping document, networks []core.Network) []string {
+	joined := each(networks, func(n core.Network) string { return n.Name })
+	names := slices.DeleteFunc(each(listIn(mapping["networkNames"]), textIn), func(name string) bool { return !slices.Contains(joined, name) })
+	if port.HostPort != nil && len(joined) > 1 {
+		return append(names, joined...)[:1]
+	}
+	return names
 }
 
 func (s Settings) hasFixedHostPort() bool { return len(s.HostPorts()) > 0 }

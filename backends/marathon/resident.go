@@ -29,7 +29,7 @@ func reviewChanges(from, to core.Workload, unknown core.Unknowns, changes core.C
 	if !erases && !settingsOf(to).isResident() {
 		return changes, nil
 	}
-	reserved := []core.Field{core.FieldCPUs, core.FieldMemory, fieldDisk, fieldGPUs, fieldPersistent}
+	reserved := []core.Field{core.FieldCPUs, core.FieldMemory, fieldDisk, fieldGPUs, fieldRole, fieldPersistent}
 	if unknown.Has("port.host", "port.publish", "marathon.port.host") || requiresPorts(from) != requiresPorts(to) || !slices.Equal(hostPorts(from), hostPorts(to)) {
 		reserved = append(reserved, core.FieldPort, fieldOwnPort, fieldServicePorts, core.FieldNetwork)
 	}

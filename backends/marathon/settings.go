@@ -140,7 +140,7 @@ type HealthCheck struct {
 	Retries       core.Optional[int]           `field:"retries" doc:"The failures in a row that kill the task. Defaults to 3, and 0 never kills it."`
 	StartPeriod   core.Optional[time.Duration] `field:"start_period" doc:"How long failures do not count. Defaults to 10s."`
 	Delay         time.Duration                `field:"delay" doc:"How long Mesos waits before its first check."`
-	IgnoreHTTP1xx bool                         `field:"ignore_http_1xx" doc:"Whether Marathon's own HTTP and HTTPS checks ignore informational replies."`
+	IgnoreHTTP1xx bool                         `field:"ignore_http_1xx" doc:"Whether Marathon's own HTTP and HTTPS checks ignore informational replies. Only on Marathon 1.4."`
 	IPv6          bool                         `field:"ipv6" doc:"Whether Mesos checks a Docker container over IPv6."`
 }
 
@@ -226,7 +226,7 @@ func (v PersistentVolume) defaultType() string {
 
 // VolumeConstraint chooses among an agent's disks.
 type VolumeConstraint struct {
-	Operator string `field:"operator,required" choices:"LIKE,UNLIKE" doc:"Whether the path must match, or must not."`
+	Operator string `field:"operator,required" choices:"LIKE,UNLIKE" doc:"Whether the path must match, or must not. UNLIKE works only on Marathon 1.4."`
 	Value    string `field:"value,required" doc:"A regular expression."`
 }
 

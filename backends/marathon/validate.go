@@ -52,7 +52,6 @@ func (v *validation) process() {
 		v.refuse(len(w.Arguments()) == 0 && v.known(core.FieldShell, core.FieldCommand), core.FieldImage, "There is nothing to run. Set image, shell or command.")
 		v.refuse(v.s.Containerizer == dockerContainerizer, fieldContainerizer, "Docker needs an image. Set one, or remove containerizer.")
 		v.refuse(w.Pull == core.PullAlways, core.FieldPull, "There is no image to pull. Set one, or remove pull.")
-		v.refuse(w.Security.Privileged, fieldPrivileged, "A bare command cannot be privileged. Set image, or remove this.")
 		v.refuse(v.s.PullSecret != "", fieldPullSecret, "There is no image to pull. Set one, or remove pull_secret.")
 	}
 	for i, parameter := range v.s.Parameters {
@@ -82,6 +81,7 @@ func (v *validation) containerizer() {
 			v.refuse(option.field != core.FieldUser && len(option.values(v.w)) > 0, option.field, needsDocker)
 		}
 		v.refuse(len(v.s.Parameters) > 0, fieldParameter, needsDocker)
+		v.refuse(v.w.Security.Privileged, fieldPrivileged, needsDocker)
 		v.refuse(v.s.SandboxUser != "", fieldSandboxUser, "Without Docker, the sandbox belongs to user. Set that instead.")
 	}
 }

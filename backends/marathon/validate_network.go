@@ -64,14 +64,14 @@ func (v *validation) portReferences() {
 func (v *validation) checks() {
 	byMesos := 0
 	if v.known(core.FieldPort, core.FieldHealth) {
-		byMesos = v.w.UnpublishedChecks()
-		v.refuse(byMesos > 1, core.FieldHealth, "Marathon can check only one port that is not published. Publish the others, or check them with a command.")
+		byMesos = mesosOnlyChecks(v.w)
+		v.refuse(byMesos > 1, core.FieldHealth, "Mesos runs only one check, and each command or port that is not published needs it. Publish the ports, or check it all with one command.")
 	}
 	for i, check := range v.s.HealthChecks {
 		refuse := func(broken bool, message string) { v.refuseAt(broken, fieldHealthCheck, i, "%s", message) }
 		if check.byMesos() {
 			byMesos++
-			refuse(byMesos > 1, "An app has at most one MESOS_ check, and a health block on an unpublished port is one. Use HTTP, HTTPS or TCP here.")
+			refuse(byMesos > 1, "Mesos runs only one check, and a health block with a command or on an unpublished port is one too. Use HTTP, HTTPS or TCP here.")
 		}
 		isHTTP := strings.Contains(check.Protocol, "HTTP")
 		refuse(check.Path != "" && !isHTTP, "A TCP check has no path. Remove it.")

@@ -15,12 +15,19 @@ func TestBadInputFailsValidateAtItsAttribute(t *testing.T) {
 		}
 	}
 	for want, edit := range map[string]func(*workload, *Settings){
-		`name: "Web" is not`:                          func(w *workload, _ *Settings) { w.Name = "Web" },
-		"shell: shell takes the place":                func(w *workload, _ *Settings) { w.Shell, w.Command = "true", []string{"true"} },
-		"image: There is nothing to run":              func(w *workload, _ *Settings) { w.Image = "" },
-		`port: On the network "host"`:                 func(w *workload, _ *Settings) { onHost(w); w.Ports = httpPort },
-		"port: A bare command is on the host":         func(w *workload, _ *Settings) { w.Image, w.Shell, w.Ports = "", "true", httpPort },
-		"hostname: This needs an image":               func(w *workload, s *Settings) { w.Hostname, s.Containerizer = "h", "mesos" },
+		`name: "Web" is not`:                  func(w *workload, _ *Settings) { w.Name = "Web" },
+		"shell: shell takes the place":        func(w *workload, _ *Settings) { w.Shell, w.Command = "true", []string{"true"} },
+		"image: There is nothing to run":      func(w *workload, _ *Settings) { w.Image = "" },
+		`port: On the network "host"`:         func(w *workload, _ *Settings) { onHost(w); w.Ports = httpPort },
+		"port: A bare command is on the host": func(w *workload, _ *Settings) { w.Image, w.Shell, w.Ports = "", "true", httpPort },
+		"hostname: This needs an image":       func(w *workload, s *Settings) { w.Hostname, s.Containerizer = "h", "mesos" },
+		"security.privileged: This needs":     func(w *workload, s *Settings) { w.Security.Privileged, s.Containerizer = true, "mesos" },
+		"health: Mesos runs only one": func(w *workload, _ *Settings) {
+			w.Health = []core.HealthCheck{{Command: []string{"a"}}, {Command: []string{"b"}}}
+		},
+		"marathon.health_check: Mesos runs only one": func(w *workload, s *Settings) {
+			w.Health, s.HealthChecks = []core.HealthCheck{{Command: []string{"a"}}}, []HealthCheck{{Protocol: "MESOS_TCP", Port: 80}}
+		},
 		"network: Docker joins one":                   func(w *workload, _ *Settings) { w.Networks = []core.Network{{Name: "a"}, {Name: "b"}} },
 		"constraint: unique takes no value":           constraint(core.Unique, "x"),
 		"constraint: MAX_PER takes a whole":           constraint(opMaxPer, "x"),
@@ -74,6 +81,7 @@ func TestEditsThatEraseAVolumeAreRefusedUnlessAllowed(t *testing.T) {
 		"host ports":   {func(w *workload, _ *Settings) { w.Ports = nil }, true},
 		"name":         {func(w *workload, _ *Settings) { w.Name = "other" }, true},
 		"memory":       {func(w *workload, _ *Settings) { w.Resources.Memory = core.GiB }, true},
+		"role":         {func(_ *workload, s *Settings) { s.Role = "shop" }, true},
 		"volume":       {func(_ *workload, s *Settings) { s.PersistentVolumes = nil }, true},
 	} {
 		for _, allowed := range []bool{false, true} {

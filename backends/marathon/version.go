@@ -60,6 +60,9 @@ func (a *Apps) shaped(ctx context.Context, definition document) (document, error
 	if err == nil {
 		err = info.refuseIgnored(definition)
 	}
+	if err == nil {
+		err = info.refuseWithdrawn(definition)
+	}
 	if err == nil && !info.atLeast(5) {
 		err = toLayout14(definition)
 	}
@@ -85,6 +88,27 @@ func (s serverInfo) refuseIgnored(definition document) error {
 	} {
 		if feature.used && !s.atLeast(feature.since) {
 			return core.Concerning(feature.field, fmt.Errorf("%s needs Marathon 1.%d or later, and the server is %s. Remove it", feature.what, feature.since, s.Version))
+		}
+	}
+	return nil
+}
+
+// refuseWithdrawn refuses what servers after 1.4 still document, but drop or fail on.
+func (s serverInfo) refuseWithdrawn(definition document) error {
+	if !s.atLeast(5) {
+		return nil
+	}
+	refusal := func(field core.Field, what string) error {
+		return core.Concerning(field, fmt.Errorf("%s works only on Marathon 1.4, and the server is %s. Remove it", what, s.Version))
+	}
+	if slices.ContainsFunc(definition.children("healthChecks"), func(c document) bool { return c["ignoreHttp1xx"] == true }) {
+		return refusal(fieldHealthCheck, "ignoring 1xx replies (ignoreHttp1xx)")
+	}
+	for _, volume := range slices.Concat(definition.peek("container").children("volumes"), definition.children("volumes")) {
+		for _, constraint := range listIn(volume.peek("persistent")["constraints"]) {
+			if slices.Index(listIn(constraint), any(string(opUnlike))) == 1 {
+				return refusal(fieldPersistent, "a persistent volume's constraint with UNLIKE")
+			}
 		}
 	}
 	return nil

@@ -26,8 +26,8 @@ type taskView struct {
 	Ports              []int          `json:"ports"`
 	IPAddresses        []taskAddress  `json:"ipAddresses,omitempty"`
 	State              taskState      `json:"state"`
-	Version            timestamp      `json:"version"`
-	StagedAt           timestamp      `json:"stagedAt"`
+	Version            timestamp      `json:"version,omitempty"`
+	StagedAt           timestamp      `json:"stagedAt,omitempty"`
 	StartedAt          timestamp      `json:"startedAt,omitempty"`
 	HealthCheckResults []healthResult `json:"healthCheckResults,omitempty"`
 }
@@ -130,6 +130,9 @@ func (c *cluster) viewOf(a *app) appView {
 		view.Tasks = append(view.Tasks, t.view())
 		view.tally(t)
 	}
+	for _, t := range a.parked {
+		view.Tasks = append(view.Tasks, t.parkedView(c.release))
+	}
 	return view
 }
 
@@ -147,6 +150,15 @@ func (v *appView) tally(t *task) {
 	default:
 		v.TasksUnhealthy++
 	}
+}
+
+// parkedView has no version, times or ports. Older releases call it reserved, which Mesos has no word for, and so report it as staging.
+func (t *task) parkedView(r release) taskView {
+	view := taskView{ID: t.id(), AppID: t.app.ID, Host: agentHost, SlaveID: t.agent.id(), Role: t.app.Role, Ports: []int{}, State: taskKilled}
+	if r < latestRelease {
+		view.State = taskStaging
+	}
+	return view
 }
 
 func (t *task) view() taskView {

@@ -66,7 +66,8 @@ func (c *cluster) podStatus(a *app) object {
 		status = "DEGRADED"
 	}
 	view := object{"id": a.current.ID, "spec": a.current.podView(), "status": status, "instances": instances}
-	if last := a.lastFailure; last != nil {
+	// An older release forgets a failed instance at once, and has a history, if at all, only of those that it still knows.
+	if last := a.lastFailure; last != nil && c.release == latestRelease {
 		view["terminationHistory"] = []object{{
 			"instanceID": strings.TrimSuffix(last.TaskID, "._app.1"), "startedAt": last.stagedAt, "terminatedAt": last.Timestamp, "message": last.Message,
 			"containers": []object{{"containerId": last.TaskID, "lastKnownState": last.State}},

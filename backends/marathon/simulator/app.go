@@ -105,6 +105,9 @@ func (a *appSpec) hasExternalVolume() bool {
 
 // needsRestartFor reports whether going to next replaces the app's tasks.
 func (a *appSpec) needsRestartFor(next appSpec) bool {
+	if a.pod != nil {
+		return !sameJSON(a.pod.upgradeParts(), next.pod.upgradeParts())
+	}
 	next.Instances, next.ExecutorResources = a.Instances, a.ExecutorResources
 	return !sameJSON(*a, next)
 }

@@ -69,6 +69,17 @@ func (h healthCheck) runByMarathon() bool {
 	return h.Protocol != protocolCommand && !h.isMesosNetworkCheck()
 }
 
+// probedChecks are those that reach the task. Mesos is handed one check, whose result then stands for all of its kind.
+func (a *appSpec) probedChecks() []healthCheck {
+	probed := filter(a.HealthChecks, healthCheck.runByMarathon)
+	for _, check := range a.HealthChecks {
+		if !check.runByMarathon() {
+			return append(probed, check)
+		}
+	}
+	return probed
+}
+
 func (a *appSpec) fillHealthPortIndexes() {
 	for i, h := range a.HealthChecks {
 		if h.Protocol != protocolCommand && h.Port == nil && h.PortIndex == nil {
@@ -101,6 +112,15 @@ func (h healthCheck) normalized() (healthCheck, error) {
 		h.IgnoreHTTP1xx = nil
 	}
 	return h, nil
+}
+
+// forgetIgnoreHTTP1xx is how releases after 1.4 read a check: they still show the flag, but never take it in.
+func (a *appSpec) forgetIgnoreHTTP1xx(r release) {
+	for i, h := range a.HealthChecks {
+		if r > 4 && orZero(h.IgnoreHTTP1xx) {
+			a.HealthChecks[i].IgnoreHTTP1xx = new(false)
+		}
+	}
 }
 
 func (h healthCheck) addressesOneOf(ports int) bool {

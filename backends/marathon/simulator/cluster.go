@@ -37,6 +37,8 @@ type app struct {
 	backoff     backoff
 	// queued is nil unless instances are waiting to be launched.
 	queued *queueEntry
+	// parked are the ended tasks of a resident app, whose volumes wait for the next launch.
+	parked []*task
 }
 
 // appVersion is a stored definition. It is never changed.
@@ -124,12 +126,13 @@ func (a *app) version(wanted string) (*appVersion, error) {
 // save creates or changes an app to match spec.
 func (c *cluster) save(spec appSpec, force bool) (*deployment, error) {
 	spec.fillResidency(c.release)
+	spec.forgetIgnoreHTTP1xx(c.release)
 	spec, err := c.assignServicePorts(spec)
 	if err != nil {
 		return nil, err
 	}
 	c.nameNetworks(spec.Networks)
-	if err := c.validate(&spec); err != nil {
+	if err := c.validate(&spec, force); err != nil {
 		return nil, err
 	}
 	d := c.newDeployment(spec.ID)

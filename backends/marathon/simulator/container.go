@@ -82,6 +82,27 @@ func newMesosContainer() *container {
 	return &container{Type: engineMesos, Volumes: []volume{}}
 }
 
+// dropOtherEnginesSettings forgets, without a word, what the app's engine has no place for.
+func (a *appSpec) dropOtherEnginesSettings() {
+	if a.usesDockerEngine() {
+		a.Container.LinuxInfo = nil
+	} else if image := orZero(a.Container).Docker; image != nil {
+		image.Privileged = false
+	}
+}
+
+// refuseVolumeConstraints fails after validation, which lets UNLIKE pass. Only 1.4 can store that.
+func refuseVolumeConstraints(a *appSpec, r release) error {
+	for _, mount := range a.volumes() {
+		for _, constraint := range orZero(mount.Persistent).Constraints {
+			if r > 4 && slices.Index(constraint, "LIKE") != 1 {
+				return serverError("illegal volume constraint %s", strings.Join(constraint, ","))
+			}
+		}
+	}
+	return nil
+}
+
 func (p *persistentVolume) fillType() {
 	if p.ProfileName != "" {
 		p.Type = cmp.Or(p.Type, "mount")

@@ -131,6 +131,7 @@ func (a *appSpec) normalize() error {
 	a.Dependencies = asSet(a.Dependencies)
 	a.HealthChecks = asSet(a.HealthChecks)
 	a.fillVolumeDefaults()
+	a.dropOtherEnginesSettings()
 	return nil
 }
 

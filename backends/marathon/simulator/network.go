@@ -123,6 +123,9 @@ func (v *violations) checkNetworks(a *appSpec) {
 	for i, mapping := range a.portMappings() {
 		v.addIf(containerNetworks > 1 && mapping.HostPort != nil && len(mapping.NetworkNames) != 1, element("/container/portMappings", i),
 			"networkNames must be a single item list when hostPort is specified and more than 1 container network is defined")
+		for _, name := range mapping.NetworkNames {
+			v.addIf(!slices.Contains(names, name), element("/container/portMappings", i)+"/networkNames", "got "+name+", expected one of the app's networks")
+		}
 	}
 }
 

@@ -199,16 +199,20 @@ func (p *podSpec) validate() error {
 	return v.asRuleError()
 }
 
+// upgradeParts is what Marathon compares to see whether a pod has changed. An edit of the rest is stored under the old version.
+func (p podSpec) upgradeParts() podSpec {
+	p.Scaling, p.ExecutorResources, p.LegacySharedCgroups = podScaling{}, executorResources{}, false
+	p.Scheduling.KillSelection, p.Scheduling.UnreachableStrategy = "", nil
+	return p
+}
+
 // scheduled returns the pod as the scheduler sees it: one task an instance, with the resources
 // and checks of all containers, and the image and command of the first.
 func (p podSpec) scheduled() appSpec {
-	s, first, unscaled := p.Scheduling, p.Containers[0], p
-	unscaled.Scaling.Instances = 0
+	s, first := p.Scheduling, p.Containers[0]
 	spec := appSpec{
 		pod: &p, ID: p.ID, Instances: p.Scaling.Instances, Role: cmp.Or(p.Role, mesosRole),
-		// This makes every change but the count a restart.
-		Labels: map[string]string{"definition": string(encode(unscaled))},
-		Cmd:    new(cmp.Or(orZero(first.Exec).Command.Shell, "entrypoint")), Container: newMesosContainer(),
+		Cmd: new(cmp.Or(orZero(first.Exec).Command.Shell, "entrypoint")), Container: newMesosContainer(),
 		Networks: []network{{Mode: modeHost}}, PortDefinitions: []portDefinition{},
 		CPUs: p.ExecutorResources.CPUs, Mem: p.ExecutorResources.Mem, Disk: p.ExecutorResources.Disk,
 		BackoffSeconds: int(s.Backoff.Backoff), BackoffFactor: s.Backoff.BackoffFactor, MaxLaunchDelaySeconds: int(*s.Backoff.MaxLaunchDelay),

@@ -72,6 +72,7 @@ func (c *cluster) launchOn(on agent, a *app, now time.Time) []*task {
 			break
 		}
 		a.queued.waiting--
+		a.parked = a.parked[min(1, len(a.parked)):]
 		c.tasks = append(c.tasks, t)
 		launched = append(launched, t)
 	}

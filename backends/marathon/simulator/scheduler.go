@@ -35,6 +35,9 @@ func (c *cluster) advance(now time.Time) []*task {
 		if failure := t.advance(now); failure != nil {
 			c.apps[t.app.ID].recordFailure(t, failure, now)
 		}
+		if a := c.apps[t.app.ID]; a != nil && t.state == taskGone && t.app.isResident() {
+			a.parked = append(a.parked, t)
+		}
 	}
 	c.tasks = filter(c.tasks, func(t *task) bool { return t.state != taskGone })
 

@@ -54,7 +54,8 @@ type Launch struct {
 	AppID, Image, Cmd string
 	Args              []string
 	// Env leaves out variables that refer to secrets.
-	Env                         map[string]string
+	Env map[string]string
+	// HealthPaths and HealthCommands leave out the checks that are stored but never run.
 	HealthPaths, HealthCommands []string
 }
 

@@ -15,7 +15,7 @@ const (
 	taskKilling taskState = "TASK_KILLING"
 	taskGone    taskState = "TASK_GONE"
 
-	// These two are seen only in an app's last failure.
+	// No live task is in one of these two.
 	taskFailed taskState = "TASK_FAILED"
 	taskKilled taskState = "TASK_KILLED"
 )
@@ -145,7 +145,7 @@ func (a *appSpec) launch() Launch {
 			launch.Env[name] = value.text
 		}
 	}
-	for _, check := range a.HealthChecks {
+	for _, check := range a.probedChecks() {
 		if check.isHTTP() {
 			launch.HealthPaths = append(launch.HealthPaths, "/"+strings.TrimPrefix(orZero(check.Path), "/"))
 		}

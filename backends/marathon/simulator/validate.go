@@ -1,6 +1,7 @@
 package simulator
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path"
@@ -11,7 +12,7 @@ import (
 var reservedSegments = []string{"restart", "tasks", "versions"}
 
 // validate checks a normalized spec, on its own and against the stored apps.
-func (c *cluster) validate(a *appSpec) error {
+func (c *cluster) validate(a *appSpec, force bool) error {
 	var v violations
 	for _, check := range []func(*appSpec){
 		v.checkID, v.checkCommand, v.checkEnv, v.checkResourceLimits,
@@ -26,6 +27,8 @@ func (c *cluster) validate(a *appSpec) error {
 	v.checkRelease(a, c.release)
 	if c.release >= 9 {
 		v.checkRoles(a, current)
+		v.addIf(!force && current != nil && a.isResident() && a.Role != current.Role,
+			"/role", "It is not possible to change the role for existing reservations. In order to continue, retry your request with ?force=true")
 	}
 	if current != nil && (current.isResident() || a.isResident()) {
 		v.checkResidentUpdate(&current.appSpec, a)
@@ -39,7 +42,7 @@ func (c *cluster) validate(a *appSpec) error {
 	if err := v.asRuleError(); err != nil {
 		return err
 	}
-	return refuseLowerCaseOperators(a)
+	return cmp.Or(refuseLowerCaseOperators(a), refuseVolumeConstraints(a, c.release))
 }
 
 func (v *violations) checkID(a *appSpec) {
