@@ -33,7 +33,7 @@ func markIdleChecks(checks []healthCheck) {
 // runningChecks returns the native checks that are not idle.
 func (held heldApp) runningChecks() (checks []document) {
 	for i, check := range held.document.children("healthChecks") {
-		if !held.HealthChecks[i].idle {
+		if i >= len(held.HealthChecks) || !held.HealthChecks[i].idle {
 			checks = append(checks, check)
 		}
 	}

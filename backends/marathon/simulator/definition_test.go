@@ -1,6 +1,7 @@
 package simulator_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"net/http"
 	"os"
@@ -159,7 +160,7 @@ func TestBadInputThatIsAServerError(t *testing.T) {
 }
 
 func TestPublishedAppsSurviveARoundTrip(t *testing.T) {
-	files, _ := filepath.Glob("../../../../shared/data/marathon/apps/app-*.json")
+	files, _ := filepath.Glob(filepath.Join(cmp.Or(os.Getenv("MARATHON_DATA"), "../../../../shared/data/marathon"), "apps/app-*.json"))
 	if len(files) == 0 {
 		t.Skip("the collection of published apps is not beside the repository")
 	}
