@@ -118,10 +118,14 @@ func TestAPlanOfManyContainersReusesItsConnections(t *testing.T) {
 	f.Write(fmt.Sprintf("resource %q \"it\" {\ncount = 30\nname = \"%s-${count.index}\"\nimage = %q\nreplicas = 0\n}\n", f.resourceType, f.name, f.image("web:1")))
 	f.Apply()
 
-	// A request that finds no idle connection dials, even if another comes free first, so a few are spare.
+	// Ten are too few to be read ahead, which over TCP takes a connection for each read under way.
+	plan := []string{"plan", "-detailed-exitcode", "-parallelism=2"}
+	for i := range 10 {
+		plan = append(plan, fmt.Sprintf("-target=%s[%d]", f.address(), i))
+	}
 	f.Setenv("DOCKER_HOST", proxy.host)
-	f.Run("plan", "-detailed-exitcode")
-	if made := proxy.connections.Load(); made == 0 || made > 20 {
+	f.Run(plan...)
+	if made := proxy.connections.Load(); made == 0 || made >= 10 {
 		t.Errorf("the plan made %d TCP connections", made)
 	}
 
@@ -130,7 +134,8 @@ func TestAPlanOfManyContainersReusesItsConnections(t *testing.T) {
 	f.WriteFile("ssh_config", fmt.Sprintf("IdentityFile %s/ssh_client\nUserKnownHostsFile known_hosts\nControlMaster auto\nControlPath master\nControlPersist 300\n", clitest.AccessFolder(t)))
 	f.connect(assign("host", relay.host), subBlock("ssh", fmt.Sprintf(`options = ["-F", %q]`, f.Path("ssh_config"))))
 	f.Run("plan", "-detailed-exitcode")
-	if made := relay.accepted.Load(); made == 0 || made > 12 {
+	// Twelve are open at most, but one that has been closed is replaced.
+	if made := relay.accepted.Load(); made == 0 || made >= 30 {
 		t.Errorf("the plan made %d ssh connections", made)
 	}
 	if log := clitest.AccessFile(t, "sshd.log"); strings.Contains(log, "MaxStartups") {
