@@ -155,3 +155,16 @@ resource "workload_marathon_app" "web" {
 		t.Errorf("got %v", endpoints)
 	}
 }
+
+func TestAnUpdateThatClashesWithIgnoredValuesFailsThePlan(t *testing.T) {
+	t.Parallel()
+	folder := startCluster(t, simulator.Options{}).folder(t, clitest.Terraform)
+	declare := func(attribute string) {
+		folder.Write("resource \"workload_marathon_app\" \"web\" {\nname = \"web\"\nshell = \"sleep 600\"\nwait = false\n" +
+			attribute + " = { TOKEN = \"t\" }\nlifecycle { ignore_changes = [env] }\n}")
+	}
+	declare("env")
+	folder.Apply()
+	declare("secret_env")
+	clitest.ExpectMentions(t, folder.RunFails("plan"), "TOKEN is set twice", "the values that ignore_changes keeps")
+}

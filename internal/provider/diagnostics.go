@@ -4,12 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"terraform-provider-workload/core"
 	"terraform-provider-workload/internal/hcltext"
@@ -30,6 +32,22 @@ func reportProblems(problems core.Problems, locate func(core.Problem) path.Path,
 	for _, problem := range problems {
 		diags.AddAttributeError(locate(problem), "Invalid "+string(problem.Field), problem.Message)
 	}
+}
+
+// clashes returns what is wrong with the configuration of an update, and was not with its state. Terraform validates
+// the configuration as written, and only then mixes in the values that ignore_changes keeps.
+func clashes(changes core.Changes, validate func(tftypes.Value) core.Problems, config, state tftypes.Value) (problems core.Problems) {
+	// A replacement is planned once more, and then nothing is ignored.
+	if effect := changes.Effect(); effect <= core.StateOnly || effect == core.Replace {
+		return nil
+	}
+	for _, problem := range validate(config) {
+		// After an import, ignoring the version of a write-only value is the way to leave that value as it is.
+		if !strings.Contains(string(problem.Field), "_wo") && !slices.Contains(validate(state), problem) {
+			problems.AddAt(problem.Field, problem.Index, "%s\n\nThe configuration is valid as written, but not with the values that ignore_changes keeps.", problem.Message)
+		}
+	}
+	return problems
 }
 
 func (r *workloadResource) report(problems core.Problems, diags *diag.Diagnostics) {

@@ -46,6 +46,10 @@ func (r *documentResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 		}
 	}
 	plan := r.plan(ctx, prior, record, written, found.Unknown, &resp.Diagnostics)
+	if prior.ID != "" {
+		validate := func(value tftypes.Value) core.Problems { return r.validate(value).Problems }
+		reportProblems(clashes(plan.Changes, validate, req.Config.Raw, req.State.Raw), r.model().Path, &resp.Diagnostics)
+	}
 	if resp.Diagnostics.HasError() {
 		return
 	}

@@ -36,6 +36,9 @@ func (r *objectResource[M]) ModifyPlan(ctx context.Context, req resource.ModifyP
 		written = withheld(*prior, written)
 	}
 	plan, problems := r.kind().Plan(prior, written, found.Unknown)
+	if prior != nil {
+		problems = append(problems, clashes(plan.Changes, r.validate, req.Config.Raw, req.State.Raw)...)
+	}
 	reportProblems(problems, r.model().Path, &resp.Diagnostics)
 	for _, change := range plan.Changes {
 		if prior != nil && change.Effect == core.Replace {

@@ -14,7 +14,11 @@ import (
 
 // ValidateConfig runs again during plan and apply, as unknown values become known.
 func (r *workloadResource) ValidateConfig(_ context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
-	r.report(r.body().Validate(req.Config.Raw).Problems, &resp.Diagnostics)
+	r.report(r.validate(req.Config.Raw), &resp.Diagnostics)
+}
+
+func (r *workloadResource) validate(config tftypes.Value) core.Problems {
+	return r.body().Validate(config).Problems
 }
 
 // ModifyPlan never asks the backend: Terraform plans again during apply, and both answers must agree.
@@ -39,6 +43,7 @@ func (r *workloadResource) plan(ctx context.Context, configured, state tftypes.V
 			prior, changes = r.planTakeover(ctx, *pending, prior, record, config, diags)
 		}
 		r.report(r.abilities().Refusals(prior, config.Workload, config.Unknown, changes), diags)
+		r.report(clashes(changes, r.validate, configured, state), diags)
 		before := r.body().OutputsOf(state)
 		// Instances that were not all up at the refresh may be once a write has been waited for.
 		catchesUp := changes.Effect() > core.StateOnly && (!prior.Wait.Or(true) || before.LackEndpoints())
