@@ -165,6 +165,8 @@ func TestAnUpdateThatClashesWithIgnoredValuesFailsThePlan(t *testing.T) {
 	}
 	declare("env")
 	folder.Apply()
-	declare("secret_env")
-	clitest.ExpectMentions(t, folder.RunFails("plan"), "TOKEN is set twice", "the values that ignore_changes keeps")
+	for _, attribute := range []string{"secret_env", "secret_env_wo_version = 1\nsecret_env_wo"} {
+		declare(attribute)
+		clitest.ExpectMentions(t, folder.RunFails("plan"), "TOKEN is set twice", "the values that ignore_changes keeps")
+	}
 }

@@ -119,7 +119,14 @@ func (r *portableReader) addApp(definition document, ignored, after []string) er
 		return err
 	}
 	held.Dependencies = core.Convert[AppPath](after)
+	if markIdleChecks(held.HealthChecks); slices.ContainsFunc(held.HealthChecks, func(check healthCheck) bool { return check.idle }) {
+		ignored = append(ignored, "Mesos runs only one COMMAND or MESOS_ health check, so the others are left out. See that the right one is kept.")
+	}
 	o := observe(held)
+	if o.Workload.Security.Privileged && !usesDocker(o.Workload) {
+		o.Workload.Security.Privileged = false
+		ignored = append(ignored, "privileged is left out: the Mesos containerizer ignored it.")
+	}
 	// A file's service ports and role are its author's choice.
 	inherited := o.Inherited.Settings.(*Settings)
 	inherited.ServicePorts, inherited.Role = nil, ""

@@ -29,7 +29,11 @@ func reviewChanges(from, to core.Workload, unknown core.Unknowns, changes core.C
 	if !erases && !settingsOf(to).isResident() {
 		return changes, nil
 	}
-	reserved := []core.Field{core.FieldCPUs, core.FieldMemory, fieldDisk, fieldGPUs, fieldRole, fieldPersistent}
+	reserved := []core.Field{core.FieldCPUs, core.FieldMemory, fieldDisk, fieldGPUs, fieldPersistent}
+	// An unset role may be the very one that is written out. If it is not, Marathon refuses the write.
+	if settingsOf(from).Role != "" && settingsOf(to).Role != "" {
+		reserved = append(reserved, fieldRole)
+	}
 	if unknown.Has("port.host", "port.publish", "marathon.port.host") || requiresPorts(from) != requiresPorts(to) || !slices.Equal(hostPorts(from), hostPorts(to)) {
 		reserved = append(reserved, core.FieldPort, fieldOwnPort, fieldServicePorts, core.FieldNetwork)
 	}

@@ -62,7 +62,7 @@ func TestBadInputFailsValidateAtItsAttribute(t *testing.T) {
 
 func TestEditsThatEraseAVolumeAreRefusedUnlessAllowed(t *testing.T) {
 	resident := func(edit func(*workload, *Settings)) workload {
-		s := &Settings{PersistentVolumes: []PersistentVolume{{Name: "d", Size: core.MiB}}}
+		s := &Settings{Role: "shop", PersistentVolumes: []PersistentVolume{{Name: "d", Size: core.MiB}}}
 		w := workload{Name: "db", Image: "redis", Ports: httpPort, Settings: s}
 		edit(&w, s)
 		return w
@@ -77,12 +77,13 @@ func TestEditsThatEraseAVolumeAreRefusedUnlessAllowed(t *testing.T) {
 		"another picked port": {func(w *workload, _ *Settings) {
 			w.Ports = append([]core.Port{{Container: core.OnePort(81)}}, httpPort...)
 		}, false},
-		"host network": {func(w *workload, s *Settings) { onHost(w); w.Ports, s.Ports = nil, []Port{{}} }, true},
-		"host ports":   {func(w *workload, _ *Settings) { w.Ports = nil }, true},
-		"name":         {func(w *workload, _ *Settings) { w.Name = "other" }, true},
-		"memory":       {func(w *workload, _ *Settings) { w.Resources.Memory = core.GiB }, true},
-		"role":         {func(_ *workload, s *Settings) { s.Role = "shop" }, true},
-		"volume":       {func(_ *workload, s *Settings) { s.PersistentVolumes = nil }, true},
+		"host network":   {func(w *workload, s *Settings) { onHost(w); w.Ports, s.Ports = nil, []Port{{}} }, true},
+		"host ports":     {func(w *workload, _ *Settings) { w.Ports = nil }, true},
+		"name":           {func(w *workload, _ *Settings) { w.Name = "other" }, true},
+		"memory":         {func(w *workload, _ *Settings) { w.Resources.Memory = core.GiB }, true},
+		"role":           {func(_ *workload, s *Settings) { s.Role = "other" }, true},
+		"role left open": {func(_ *workload, s *Settings) { s.Role = "" }, false},
+		"volume":         {func(_ *workload, s *Settings) { s.PersistentVolumes = nil }, true},
 	} {
 		for _, allowed := range []bool{false, true} {
 			prior := resident(func(_ *workload, s *Settings) { s.AllowVolumeLoss = allowed })

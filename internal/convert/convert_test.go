@@ -116,6 +116,16 @@ func TestAMarathonGroup(t *testing.T) {
 	same.loses("changes $PORT0")
 }
 
+func TestWhatMesosIgnoredDoesNotTakeEffectElsewhere(t *testing.T) {
+	app := `{"id": "web", "container": {"type": "MESOS", "docker": {"image": "web:1", "privileged": true}},
+		"healthChecks": [{"protocol": "COMMAND", "command": {"value": "a"}}, {"protocol": "COMMAND", "command": {"value": "b"}}]}`
+	c := run(t, convert.Input{Text: []byte(app)}, convert.Docker)
+	c.loses("privileged is left out", "Mesos runs only one")
+	if strings.Contains(c.text, "privileged =") || strings.Count(c.text, "health {") != 1 {
+		t.Error(c.text)
+	}
+}
+
 func TestACheckFollowsItsRenamedPort(t *testing.T) {
 	app := `{"id": "web", "cmd": "serve", "portDefinitions": [{"name": "web ui"}], "healthChecks": [{"path": "/up"}]}`
 	run(t, convert.Input{Text: []byte(app)}, convert.Nomad).writes(`dynamic_ports = ["web-ui"]`, `port = "web-ui" path = "/up"`)
