@@ -186,7 +186,7 @@ func (f *DocumentFormat) Validate(d Document, unknown Unknowns) (problems Proble
 	if d.Namespace != "" {
 		f.Naming.Namespaces.check(d.Namespace, "namespace for a "+f.Naming.Noun, FieldNamespace, 0, &problems)
 	}
-	problems.needVersion(FieldSecretVariablesWO, d.SecretVariablesWO, FieldSecretVersion, d.SecretVersion, unknown)
+	problems.NeedVersion(FieldSecretVariablesWO, d.SecretVariablesWO, FieldSecretVersion, d.SecretVersion, unknown)
 	names := slices.Sorted(maps.Keys(d.Variables))
 	for _, secret := range []map[string]string{d.SecretVariables, d.SecretVariablesWO} {
 		for _, name := range slices.Sorted(maps.Keys(secret)) {

@@ -157,7 +157,7 @@ func (a *Abilities) validateFiles(w Workload, unknown Unknowns, problems *Proble
 		case notBase64 != nil:
 			problems.AddAt("file.content_base64", i, "It is not base64 (%v). Use filebase64() or base64encode(), or content for text.", notBase64)
 		case given == 1 && file.SecretContentWO.Set != (file.SecretVersion != "") && !unknown.Has("file.secret_content_wo_version"):
-			problems.AddAt(FieldFile, i, "secret_content_wo and secret_content_wo_version go together, as Terraform cannot see a write-only value change. Set both or neither.")
+			problems.AddAt(FieldFile, i, "secret_content_wo and secret_content_wo_version go together, as %s. Set both or neither.", WriteOnlyReason)
 		case Size(len(file.bytes())) > a.MaxFileSize:
 			problems.AddAt(FieldFile, i, "The file is larger than the %s that a %s can take. Put it in the image or a mount.", a.MaxFileSize, a.Noun)
 		}

@@ -30,14 +30,18 @@ func replaceIfSet(text, old, replacement string) string {
 	return strings.ReplaceAll(text, old, replacement)
 }
 
-func (p *Problems) needVersion(field Field, writeOnly map[string]string, versionField Field, version string, unknown Unknowns) {
+// WriteOnlyReason is in the message of every problem with how a write-only value and its version go together.
+const WriteOnlyReason = "Terraform cannot see a write-only value change"
+
+// NeedVersion records a fault if write-only values come without a version.
+func (p *Problems) NeedVersion(field Field, writeOnly map[string]string, versionField Field, version string, unknown Unknowns) {
 	if (len(writeOnly) > 0 || unknown.Has(field)) && version == "" && !unknown.Has(versionField) {
-		p.Add(field, "Terraform cannot see a write-only value change. Set %s too, and change it with the values.", versionField)
+		p.Add(field, "%s. Set %s too, and change it with the values.", WriteOnlyReason, versionField)
 	}
 }
 
 func (a *Abilities) validateSecrets(w Workload, unknown Unknowns, problems *Problems) {
-	problems.needVersion(FieldSecretEnvWO, w.SecretEnvWO, FieldSecretEnvVersion, w.SecretEnvVersion, unknown)
+	problems.NeedVersion(FieldSecretEnvWO, w.SecretEnvWO, FieldSecretEnvVersion, w.SecretEnvVersion, unknown)
 	for field, env := range map[Field]map[string]string{FieldSecretEnv: w.SecretEnv, FieldSecretEnvWO: w.SecretEnvWO} {
 		validateEnvNames(field, env, problems)
 		for name, value := range env {

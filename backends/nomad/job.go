@@ -69,10 +69,10 @@ func (t translator) write(job *api.Job, w core.Workload, changes core.Changes) {
 		writeRestart(job, w.Restart)
 	}
 	if !w.Mode.IsJob() && changes.Has(core.FieldRollout, core.FieldStop, fieldCanaries, fieldManualPromotion) {
-		writeUpdate(core.Ensure(&group.Update), w)
 		if w.Mode.IsGlobal() {
-			writeStagger(core.Ensure(&job.Update), w.Rollout)
+			writeStagger(core.Ensure(&job.Update), core.ValueOf(group.Update), w.Rollout)
 		}
+		writeUpdate(core.Ensure(&group.Update), w)
 	}
 }
 

@@ -2,8 +2,10 @@ package nomad_test
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/hashicorp/nomad/api"
 
@@ -64,6 +66,15 @@ func TestAGlobalJobIsPacedWhereOlderServersLook(t *testing.T) {
 	f.ExpectEmptyPlan()
 	update := f.job().Update
 	wantSame(t, "the job's own policy", fmt.Sprint(*update.MaxParallel, " ", *update.Stagger), "2 1m0s")
+
+	staggerWith := func(minHealthyTime string) string {
+		f.Write(regexp.MustCompile(`min_healthy_time = .*`).ReplaceAllString(f.ReadFile("main.tf"), "min_healthy_time = "+clitest.Quote(minHealthyTime)))
+		f.Apply()
+		return f.job().Update.Stagger.String()
+	}
+	wantSame(t, "the stagger of a shorter policy", staggerWith("1s"), "10s")
+	jobspecFixture{f}.edit(func(job *api.Job) { job.Update.Stagger = new(5 * time.Minute) })
+	wantSame(t, "the job's own stagger", staggerWith("2s"), "5m0s")
 }
 
 func TestALogTailNeverStartsInsideASecret(t *testing.T) {
@@ -111,4 +122,40 @@ func TestIgnoringAllKeepsWriteOnlyValues(t *testing.T) {
 	wantSame(t, "the job", fmt.Sprint(*f.job().Priority, " ", f.job().Meta["token"]), "40 s3cret")
 	wantNoMention(t, "state", f.ReadFile(clitest.StateFile), "s3cret")
 	f.Destroy()
+}
+
+func TestWriteOnlyItemsAreKeptOrRemovedButNeverLeftByMistake(t *testing.T) {
+	f := newFixture(t, "t%s")
+	configure := func(lines ...string) {
+		f.Write(fmt.Sprintf("resource \"workload_nomad_variable\" \"it\" {\nname = %q\n%s\n}", f.id.Name, strings.Join(lines, "\n")))
+	}
+	held := func() string {
+		items, _, err := f.client.Variables().GetVariableItems(f.id.Name, reading(t.Context(), f.id))
+		f.must(err)
+		return fmt.Sprint(items)
+	}
+	const version = "secret_items_wo_version = 1"
+	configure("items = { a = 1 }", version, `secret_items_wo = { token = "first" }`)
+	f.Apply()
+	configure("items = { a = 2 }", version, `secret_items_wo = { token = "second" }`, "lifecycle { ignore_changes = [secret_items_wo] }")
+	f.Apply()
+	wantSame(t, "the items", held(), "map[a:2 token:first]")
+
+	configure("items = { a = 2 }", version)
+	clitest.ExpectMentions(t, f.RunFails("plan"), "remove this or make it null")
+	configure("items = { a = 2 }")
+	f.Apply()
+	wantSame(t, "the items after the removal", held(), "map[a:2]")
+	f.Destroy()
+}
+
+func TestAJobspecWithANullInsideAVariableImportsWithoutAChange(t *testing.T) {
+	f := newJobspecFixture(t, "t%s")
+	f.jobspec("variable \"db\" { type = object({ name = string, tls = string }) }\n" + idle("meta { db = var.db.name }", ""))
+	resource := f.resource(`variables = { db = { name = "shop", tls = null } }`)
+	f.Write(resource)
+	f.Apply()
+	f.Run("state", "rm", jobspecAddress)
+	f.Write(f.importBlock(f.id.Name) + resource)
+	clitest.ExpectMentions(t, f.Apply(), "1 imported, 0 added, 0 changed")
 }

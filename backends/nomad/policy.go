@@ -78,8 +78,12 @@ func writeUpdate(update *api.UpdateStrategy, w core.Workload) {
 
 // writeStagger paces a system job on a server older than 1.11, which ignores
 // the group's policy and would otherwise restart it on every node at once.
-func writeStagger(ofJob *api.UpdateStrategy, rollout core.Rollout) {
-	const shortest = 10 * time.Second
+func writeStagger(ofJob *api.UpdateStrategy, heldByGroup api.UpdateStrategy, rollout core.Rollout) {
+	shortest := 10 * time.Second
+	// One that does not follow from the policy is an imported job's own.
+	if held := core.ValueOf(ofJob.Stagger); held > 0 && held != max(shortest, core.ValueOf(heldByGroup.MinHealthyTime)) {
+		shortest = held
+	}
 	ofJob.MaxParallel = new(rollout.Parallelism.Value)
 	ofJob.Stagger = new(max(shortest, rollout.MinHealthyTime.Value))
 }

@@ -88,8 +88,10 @@ func checkVariable(v Variable, unknown core.Unknowns) (problems core.Problems) {
 	if strings.HasPrefix(v.Name+"/", "nomad/") && !reservedPath.MatchString(v.Name) {
 		problems.Add(core.FieldName, `Under "nomad", only nomad/jobs, the paths below it and nomad/job-templates/NAME are allowed. Choose another path.`)
 	}
-	if (len(v.SecretItemsWO) > 0 || unknown.Has(fieldSecretItemsWO)) && v.SecretVersion == "" && !unknown.Has(fieldItemsVersion) {
-		problems.Add(fieldSecretItemsWO, "Terraform cannot see a write-only value change. Set %s too, and change it with the values.", fieldItemsVersion)
+	problems.NeedVersion(fieldSecretItemsWO, v.SecretItemsWO, fieldItemsVersion, v.SecretVersion, unknown)
+	// A plan could not tell this from ignore_changes, and would keep the items.
+	if len(v.SecretItemsWO) == 0 && v.SecretVersion != "" && !unknown.Has(fieldSecretItemsWO) {
+		problems.Add(fieldItemsVersion, "%s, so this goes with %s. Where that has no items, remove this or make it null.", core.WriteOnlyReason, fieldSecretItemsWO)
 	}
 	size, seen := 0, map[string]bool{}
 	for _, items := range []map[string]string{v.Items, v.SecretItems, v.SecretItemsWO} {

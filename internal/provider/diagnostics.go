@@ -43,7 +43,7 @@ func clashes(changes core.Changes, validate func(tftypes.Value) core.Problems, c
 	}
 	for _, problem := range validate(config) {
 		// After an import, ignoring the version of a write-only value is the way to leave that value as it is.
-		if !strings.Contains(string(problem.Field), "_wo") && !slices.Contains(validate(state), problem) {
+		if !strings.Contains(problem.Message, core.WriteOnlyReason) && !slices.Contains(validate(state), problem) {
 			problems.AddAt(problem.Field, problem.Index, "%s\n\nThe configuration is valid as written, but not with the values that ignore_changes keeps.", problem.Message)
 		}
 	}

@@ -114,5 +114,5 @@ func fromJSON(value any) tftypes.Value {
 	case string:
 		return stringValue(value)
 	}
-	return tftypes.NewValue(tftypes.String, nil)
+	return tftypes.NewValue(tftypes.DynamicPseudoType, nil) // That is the type of a null as it is written.
 }
